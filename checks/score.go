@@ -1,0 +1,69 @@
+package checks
+
+import (
+	"math"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// The thresholds of the mark.
+const (
+	MinScore    = 80
+	MinCoverage = 60
+)
+
+// Tally is the score and verdict that a set of checks gives.
+type Tally struct {
+	Verdict evidence.Verdict
+	Score   int
+	Earned  float64
+	Checked int
+	Unmet   []evidence.Condition
+}
+
+// Judge computes the score and the verdict. Every verdict comes from here.
+func Judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
+	tally := Tally{Unmet: []evidence.Condition{}}
+	earned := 0 // in hundredths of a point, so that the comparison with 80 is exact
+	var critical, errored bool
+	var repository evidence.Status
+	for _, c := range checks {
+		switch c.Status {
+		case evidence.Pass, evidence.Partial, evidence.Fail:
+			tally.Checked += c.Weight
+			earned += int(math.Round(c.Earned * 100))
+		case evidence.Error:
+			errored = true
+		}
+		critical = critical || c.Critical
+		if c.ID == SourceRepository {
+			repository = c.Status
+		}
+	}
+	tally.Earned = float64(earned) / 100
+	if tally.Checked > 0 {
+		tally.Score = earned / tally.Checked
+	}
+
+	require := func(condition evidence.Condition, holds bool) {
+		if !holds {
+			tally.Unmet = append(tally.Unmet, condition)
+		}
+	}
+	require(evidence.ConditionScore, tally.Score >= MinScore)
+	require(evidence.ConditionCritical, !critical)
+	require(evidence.ConditionCoverage, tally.Checked >= MinCoverage)
+	require(evidence.ConditionRepository, repository == evidence.Pass)
+
+	switch {
+	case critical, repository == evidence.Fail, tally.Checked > 0 && tally.Score < MinScore:
+		tally.Verdict = evidence.VerdictNotVerified
+	case len(tally.Unmet) > 0, errored:
+		tally.Verdict = evidence.VerdictInsufficientData
+	case evidence.Withheld(decisions):
+		tally.Verdict = evidence.VerdictNotVerified
+	default:
+		tally.Verdict = evidence.VerdictVerified
+	}
+	return tally
+}

@@ -1,0 +1,8 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// commands holds every command's constructor.
+var commands = []func(*app) *cobra.Command{
+	// one line a command
+}

@@ -1,0 +1,52 @@
+package evidence
+
+import "time"
+
+// Index is a site's /api/v1/index.json.
+type Index struct {
+	Format      int       `json:"format"`
+	GeneratedAt time.Time `json:"generated_at"`
+	// Servers are sorted by name.
+	Servers []IndexEntry `json:"servers"`
+}
+
+// IndexEntry is one server in the index.
+type IndexEntry struct {
+	Name    string  `json:"name"`
+	Slug    string  `json:"slug"`
+	Verdict Verdict `json:"verdict"`
+	// Score and CheckedAt are null for a server with no result.
+	Score     *int       `json:"score"`
+	CheckedAt *time.Time `json:"checked_at"`
+	// Critical holds the ids of the checks that failed critically.
+	Critical       []string      `json:"critical,omitempty"`
+	Source         ListingSource `json:"source,omitempty"`
+	Repository     string        `json:"repository,omitempty"`
+	RepositoryLink Link          `json:"repository_link,omitempty"`
+	Packages       []Release     `json:"packages,omitempty"`
+	Endpoints      []string      `json:"endpoints,omitempty"`
+}
+
+// Entry returns the record's row of the index at the given time.
+func (r *Record) Entry(now time.Time) IndexEntry {
+	entry := IndexEntry{Name: r.Name, Slug: r.Slug, Verdict: r.Standing(now), Source: r.Listing.Source, Repository: r.Listing.Repository}
+	for _, remote := range r.Listing.Remotes {
+		entry.Endpoints = append(entry.Endpoints, remote.URL)
+	}
+	latest := r.Latest()
+	if latest == nil {
+		for _, p := range r.Listing.Packages {
+			entry.Packages = append(entry.Packages, Release{Registry: p.Registry, Name: p.Name})
+		}
+		return entry
+	}
+	// Copies, so that an entry does not keep the whole history in memory.
+	entry.Score, entry.CheckedAt = new(latest.Score), new(latest.CheckedAt)
+	entry.Critical = latest.CriticalFailures()
+	entry.RepositoryLink = latest.RepositoryLink
+	entry.Packages = latest.Packages
+	if latest.Repository != nil {
+		entry.Repository = latest.Repository.URL
+	}
+	return entry
+}

@@ -1,0 +1,113 @@
+package facts
+
+import (
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// Package is one package of a listing.
+type Package struct {
+	Listed evidence.Package
+	// Unchecked is the evidence code that says why the package checks do not apply. It is empty for
+	// a package on npm or PyPI.
+	Unchecked string
+	// Page is the package's public address.
+	Page string
+	// Release is absent when the package does not exist or is a security holder.
+	Release Fact[Release]
+	// Repository is the one that the package's metadata names, if any.
+	Repository *RepoRef
+	Provenance Fact[Provenance]
+	// ProvenanceRepository is the one that a verified attestation names.
+	ProvenanceRepository *RepoRef
+	// Neighbours are the popular packages whose names are near this one's.
+	Neighbours []Neighbour
+	// Ownership is looked up only when a neighbour is near enough to matter.
+	Ownership Fact[Ownership]
+	// Advisories are those on the package itself; they are asked for even when it is missing.
+	Advisories Fact[[]Advisory]
+	// Dependencies is absent when there is no usable graph.
+	Dependencies Fact[Dependencies]
+	Archive      Fact[Archive]
+}
+
+// Release is the version of a package that is checked.
+type Release struct {
+	Version string
+	// PublishedAt is looked up on npm only when a check needs it.
+	PublishedAt time.Time
+	// License is the package's SPDX expression or other licence field.
+	License    string
+	Deprecated bool
+	// Servers are the names given by mcpName or "mcp-name:" lines.
+	Servers []string
+}
+
+// Archive is what a package's files gave, apart from its tools.
+type Archive struct {
+	// Unread is the evidence code that says why the archive gave nothing.
+	Unread string
+	Readme *evidence.Readme
+}
+
+// Provenance is the outcome of verifying an attestation.
+type Provenance struct {
+	Outcome ProvenanceOutcome
+	// Repository, RepositoryID and Commit come from the certificate of a verified attestation.
+	// RepositoryID is the forge's numeric id; early certificates lack it and the commit.
+	Repository, RepositoryID, Commit string
+	Issuer                           string
+	// Subject is the artifact that the statement names, when that is another one.
+	Subject string
+	// Source is the public address of the attestation.
+	Source string
+}
+
+// ProvenanceOutcome is how the verification of an attestation ended.
+type ProvenanceOutcome string
+
+// The outcomes.
+const (
+	Attested      ProvenanceOutcome = "verified"
+	Invalid       ProvenanceOutcome = "invalid"
+	OtherArtifact ProvenanceOutcome = "other_artifact"
+	UnknownIssuer ProvenanceOutcome = "unknown_issuer"
+	// Unsupported is an attestation in a form, or from a log, that our verifier does not know.
+	Unsupported ProvenanceOutcome = "unsupported"
+)
+
+// Neighbour is a popular package with a name near the checked one.
+type Neighbour struct {
+	Name  string
+	Edits int
+	// Excuse is why the likeness is only a note; it is empty when ownership must decide.
+	Excuse    string
+	Page      string
+	Ownership Fact[Ownership]
+}
+
+// Ownership is who publishes a package, by the registry's own accounts and scopes, and since when.
+type Ownership struct {
+	Owners       []string
+	FirstRelease time.Time
+}
+
+// Dependencies is a release's resolved dependency graph, reduced to what is judged.
+type Dependencies struct {
+	Count      int
+	Advisories []Advisory
+	Source     string
+}
+
+// Advisory is one flaw in one package version, with its aliases merged.
+type Advisory struct {
+	ID        string
+	Critical  bool
+	Malicious bool
+	Package   string
+	Version   string
+	// Path leads from the checked package to the affected one. It is empty for the package's own advisories.
+	Path  []string
+	Fixed string
+}
