@@ -1,0 +1,174 @@
+// Package archive reads files from gzipped tar and zip archives in memory, within fixed limits.
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+)
+
+// The limits on one archive.
+const (
+	MaxCompressed = 32 << 20
+	maxExpanded   = 256 << 20
+	maxEntries    = 20_000
+	maxPath       = 1024
+)
+
+// ErrTooLarge matches the error for an archive past any limit. Every other error means a malformed archive.
+var ErrTooLarge = errors.New("archive too large")
+
+var (
+	errCompressed = fmt.Errorf("%w: over %d MiB compressed", ErrTooLarge, MaxCompressed>>20)
+	errExpanded   = fmt.Errorf("%w: over %d MiB expanded", ErrTooLarge, maxExpanded>>20)
+	errEntries    = fmt.Errorf("%w: over %d files", ErrTooLarge, maxEntries)
+)
+
+// Entry is a regular file in an archive.
+type Entry struct {
+	// Path is clean and relative, with slashes.
+	Path string
+	Size int64
+	open func() (io.ReadCloser, error)
+}
+
+// Read returns the entry's Size bytes. It works once, and only during the visit.
+func (e Entry) Read() ([]byte, error) {
+	r, err := e.open()
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", e.Path, err)
+	}
+	defer func() { _ = r.Close() }()
+	data := make([]byte, e.Size)
+	if _, err := io.ReadFull(r, data); err != nil {
+		return nil, fmt.Errorf("%q: %w", e.Path, err)
+	}
+	// Reading on to the end makes zip compare the size and the checksum.
+	if _, err := io.Copy(io.Discard, r); err != nil {
+		return nil, fmt.Errorf("%q: %w", e.Path, err)
+	}
+	return data, nil
+}
+
+// IsZip reports whether data starts like a zip archive.
+func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
+
+// Walk visits the regular files of a gzipped tar or zip archive in their stored order, and stops at the first error.
+// Links, devices and paths that leave the archive are passed over.
+func Walk(data []byte, visit func(Entry) error) error {
+	switch {
+	case len(data) > MaxCompressed:
+		return errCompressed
+	case IsZip(data):
+		return walkZip(data, visit)
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return walkTar(data, visit)
+	}
+	return errors.New("not a gzipped tar or zip archive")
+}
+
+func walkTar(data []byte, visit func(Entry) error) error {
+	gz, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return fmt.Errorf("bad gzip data: %w", err)
+	}
+	// Headers and padding count on the stream; sparse files, which take no room there, count by their stated size.
+	r := tar.NewReader(&cappedReader{r: gz, left: maxExpanded})
+	var stated int64
+	for count := 0; ; count++ {
+		h, err := r.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, ErrTooLarge):
+			return err
+		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
+			return fmt.Errorf("bad tar data: %w", err)
+		case count == maxEntries:
+			return errEntries
+		case h.Size > maxExpanded-stated:
+			return errExpanded
+		}
+		stated += max(h.Size, 0)
+		name, ok := cleanPath(h.Name)
+		if !ok || h.Typeflag != tar.TypeReg {
+			continue
+		}
+		open := func() (io.ReadCloser, error) { return io.NopCloser(r), nil }
+		if err := visit(Entry{Path: name, Size: h.Size, open: open}); err != nil {
+			return err
+		}
+	}
+}
+
+func walkZip(data []byte, visit func(Entry) error) error {
+	// The zip reader allocates for every entry of the directory, whatever count the archive states.
+	// The margin allows for stored archives inside this one.
+	if bytes.Count(data, []byte("PK\x01\x02")) > 4*maxEntries {
+		return errEntries
+	}
+	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return fmt.Errorf("bad zip data: %w", err)
+	}
+	if err := checkZipLimits(r.File); err != nil {
+		return err
+	}
+	for _, f := range r.File {
+		name, ok := cleanPath(f.Name)
+		if !ok || !f.Mode().IsRegular() {
+			continue
+		}
+		if err := visit(Entry{Path: name, Size: int64(f.UncompressedSize64), open: f.Open}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkZipLimits may trust the stated sizes, because the zip reader refuses to go past them.
+func checkZipLimits(files []*zip.File) error {
+	if len(files) > maxEntries {
+		return errEntries
+	}
+	var expanded, compressed uint64
+	for _, f := range files {
+		if f.UncompressedSize64 > maxExpanded-expanded {
+			return errExpanded
+		}
+		// Entries that share their data would have it inflated over and over.
+		if f.CompressedSize64 > MaxCompressed-compressed {
+			return errCompressed
+		}
+		expanded += f.UncompressedSize64
+		compressed += f.CompressedSize64
+	}
+	return nil
+}
+
+func cleanPath(name string) (string, bool) {
+	if len(name) > maxPath {
+		return "", false
+	}
+	name = path.Clean(strings.TrimLeft(strings.ReplaceAll(name, `\`, "/"), "/"))
+	return name, name != "." && name != ".." && !strings.HasPrefix(name, "../")
+}
+
+type cappedReader struct {
+	r    io.Reader
+	left int64
+}
+
+func (c *cappedReader) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	if c.left -= int64(n); c.left < 0 {
+		return 0, errExpanded
+	}
+	return n, err
+}
