@@ -5,4 +5,6 @@ import "github.com/spf13/cobra"
 // commands holds every command's constructor.
 var commands = []func(*app) *cobra.Command{
 	// one line a command
+	buildCommand,
+	serveCommand,
 }
