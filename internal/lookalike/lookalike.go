@@ -2,47 +2,67 @@
 package lookalike
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpassay/mcpassay/data/popular"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
+const (
+	// ruleVersion must change whenever a name could get another answer from the same lists.
+	ruleVersion = "1"
+	maxMatches  = 5
+)
+
 // Match is a popular package one or two edits from a name.
 type Match struct {
 	Name  string
 	Edits int
-	// Excuse is empty when owners and dates must decide; else "short", "word" or "scope".
+	// Excuse is empty when owners and dates must decide. Else it says why the likeness proves nothing:
+	// "scope" (the same npm scope, so the same owner), "short" or "word".
 	Excuse string
 }
 
-var lists = map[string]string{evidence.NPM: popular.NPM, evidence.PyPI: popular.PyPI}
+var indexes = map[string]func() *index{
+	evidence.NPM:  sync.OnceValue(func() *index { return newIndex(strings.Fields(popular.NPM)) }),
+	evidence.PyPI: sync.OnceValue(func() *index { return newIndex(strings.Fields(popular.PyPI)) }),
+}
 
-// Near returns the popular packages near name, unexcused first; nil for a popular package.
+// Near returns up to five popular packages near name: unexcused first, then the nearest, then the most
+// downloaded. It returns nil for a popular package, and for a registry other than npm and PyPI.
 func Near(registry, name string) []Match {
-	if Popular(registry, name) {
+	load, ok := indexes[registry]
+	if !ok || Popular(registry, name) {
 		return nil
 	}
 	name = pkgname.Normalize(registry, name)
-	for i := range name {
-		if shorter := name[:i] + name[i+1:]; Popular(registry, shorter) {
-			return []Match{{Name: shorter, Edits: 1}}
+	var matches []Match
+	for _, other := range load().candidates(name) {
+		if edits := distance(name, other); edits <= maxEdits {
+			matches = append(matches, Match{Name: other, Edits: edits, Excuse: excuse(name, other, edits)})
 		}
 	}
-	return nil
+	excused := func(m Match) int { return min(len(m.Excuse), 1) }
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(excused(a)-excused(b), a.Edits-b.Edits) })
+	return matches[:min(len(matches), maxMatches)]
 }
 
-// Popular reports whether the package is on the registry's popular list.
+// Popular reports whether the package is on its registry's popular list.
 func Popular(registry, name string) bool {
-	return slices.Contains(strings.Fields(lists[registry]), pkgname.Normalize(registry, name))
+	load, ok := indexes[registry]
+	return ok && load().listed[pkgname.Normalize(registry, name)]
 }
 
 // Version is a digest of the rule and its lists.
-func Version() string {
-	sum := sha256.Sum256([]byte("0" + popular.NPM + popular.PyPI))
+func Version() string { return version() }
+
+var version = sync.OnceValue(func() string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{ruleVersion, popular.NPM, popular.PyPI, extraWords}, "\x00")))
 	return hex.EncodeToString(sum[:6])
-}
+})
