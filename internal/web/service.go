@@ -1,0 +1,209 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"golang.org/x/time/rate"
+
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+const (
+	maxParallel     = 32
+	defaultMaxBytes = 32 << 20
+	retries         = 2
+	maxRedirects    = 5
+)
+
+// Service describes an outside service.
+type Service struct {
+	Name facts.Service
+	// Trusted holds addresses that the operator configured. Any other origin, a redirect's too, passes the guard.
+	Trusted []string
+	// Token is sent as a bearer token to the origin of Trusted[0], and nowhere else.
+	Token string
+	// MaxBytes caps a reply; the default is 32 MiB.
+	MaxBytes int64
+	// Quota marks a service with an hourly quota. It is asked one request at a time unless the pace is set,
+	// and a spent quota is waited out if it is renewed before the context's deadline.
+	Quota bool
+}
+
+// Client talks to one service. Replies are read whole before they are returned.
+type Client struct {
+	// HTTP is for libraries that make their own requests.
+	HTTP *http.Client
+
+	layer    *Layer
+	service  Service
+	origins  []string
+	gate     *gate
+	requests atomic.Int64
+}
+
+// Client returns a client with a pace of its own.
+func (l *Layer) Client(s Service) *Client {
+	s.MaxBytes = cmp.Or(s.MaxBytes, defaultMaxBytes)
+	parallel := maxParallel
+	if s.Quota && l.options.RequestsPerSecond == 0 {
+		parallel = 1
+	}
+	c := &Client{layer: l, service: s, gate: &gate{
+		limiter: rate.NewLimiter(rate.Limit(cmp.Or(l.options.RequestsPerSecond, serviceRate)), 1),
+		slots:   make(chan struct{}, parallel),
+		patient: s.Quota,
+	}}
+	for _, address := range s.Trusted {
+		if u, err := url.Parse(address); err == nil {
+			c.origins = append(c.origins, origin(u))
+		}
+	}
+	c.HTTP = &http.Client{Transport: roundTripper(c.retrying), CheckRedirect: checkRedirect}
+	return c
+}
+
+// Requests returns how many requests have been sent, retries included.
+func (c *Client) Requests() int { return int(c.requests.Load()) }
+
+// Pause holds back every request until the given time, and waits for it. It returns ErrRateLimited at
+// once if that is too long to wait.
+func (c *Client) Pause(ctx context.Context, until time.Time) error {
+	c.gate.pause(until)
+	return c.gate.waitOut(ctx)
+}
+
+func origin(u *url.URL) string { return u.Scheme + "://" + strings.ToLower(u.Host) }
+
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects || req.URL.Scheme == "http" && via[0].URL.Scheme == "https" {
+		return http.ErrUseLastResponse
+	}
+	req.Header.Del("Referer")
+	return nil
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// retrying sends one request, and again after a failure that may pass.
+func (c *Client) retrying(req *http.Request) (*http.Response, error) {
+	timeouts, failed := 0, false
+	client := &retryablehttp.Client{
+		HTTPClient: &http.Client{
+			Transport:     roundTripper(c.attempt),
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax:     retries,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		// The gate waits out Retry-After, for every request to the service.
+		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
+			return c.layer.options.Backoff << attempt
+		},
+		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
+			if isTimeout(err) {
+				timeouts++
+			}
+			ours := ctx.Err() != nil || errors.Is(err, ErrPrivate) || errors.Is(err, ErrTooLarge) || errors.Is(err, errDown) || errors.Is(err, ErrRateLimited)
+			failed = !ours && (err != nil || resp.StatusCode >= http.StatusInternalServerError)
+			return failed && timeouts < 2, nil
+		},
+	}
+	retryable, err := retryablehttp.FromRequest(req.Clone(req.Context()))
+	if err != nil {
+		return nil, err
+	}
+	resp, err := client.Do(retryable)
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	limited := errors.Is(err, errLimitedReply)
+	if failed || err == nil {
+		c.gate.settle(failed, limited)
+	}
+	if limited {
+		err = ErrRateLimited
+	}
+	return resp, err
+}
+
+// errLimitedReply is one rate-limited reply, which is worth a retry once the gate allows it.
+var errLimitedReply = errors.New("rate-limited reply")
+
+func (c *Client) attempt(req *http.Request) (*http.Response, error) {
+	if err := c.gate.enter(req.Context()); err != nil {
+		return nil, err
+	}
+	defer c.gate.leave()
+	ctx, cancel := context.WithTimeout(req.Context(), 4*c.layer.options.Timeout)
+	defer cancel()
+
+	req = req.Clone(ctx)
+	req.Header.Set("User-Agent", c.layer.userAgent)
+	transport := c.layer.guarded
+	for i, trusted := range c.origins {
+		if trusted != origin(req.URL) {
+			continue
+		}
+		transport = c.layer.open
+		if i == 0 && c.service.Token != "" {
+			req.Header.Set("Authorization", "Bearer "+c.service.Token)
+		}
+	}
+	c.requests.Add(1)
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := readCapped(resp, c.service.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	if until, limited := limitedUntil(resp, body); limited {
+		c.gate.pause(until)
+		return nil, errLimitedReply
+	}
+	whole := *resp
+	whole.Body = &wholeBody{Reader: bytes.NewReader(body), data: body}
+	return &whole, nil
+}
+
+// wholeBody lets this package take a reply's bytes without copying them.
+type wholeBody struct {
+	*bytes.Reader
+	data []byte
+}
+
+func (*wholeBody) Close() error { return nil }
+
+// DeclaredTooLargeError is an [ErrTooLarge] whose reply gave its size in advance.
+type DeclaredTooLargeError struct{}
+
+func (DeclaredTooLargeError) Error() string { return ErrTooLarge.Error() }
+func (DeclaredTooLargeError) Unwrap() error { return ErrTooLarge }
+
+func readCapped(resp *http.Response, limit int64) ([]byte, error) {
+	if resp.ContentLength > limit {
+		return nil, DeclaredTooLargeError{}
+	}
+	var buf bytes.Buffer
+	buf.Grow(int(max(resp.ContentLength, 0)) + bytes.MinRead)
+	if _, err := buf.ReadFrom(io.LimitReader(resp.Body, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(buf.Len()) > limit {
+		return nil, ErrTooLarge
+	}
+	return buf.Bytes(), nil
+}
