@@ -1,6 +1,13 @@
 // Package checks judges a server. It does no I/O: facts and a time go in, and a result comes out.
 package checks
 
+import (
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
 // Method is the version of the method that results are judged by.
 const Method = 2
 
@@ -17,15 +24,41 @@ type Definition struct {
 	Weight int
 	// Critical is set when the check can fail critically.
 	Critical bool
+
+	run func(s *facts.Server, now time.Time) []observation
+	// screens marks a check that looks for something bad, and so passes once its findings are dismissed.
+	// The others need something good, which a dismissal cannot supply.
+	screens bool
 }
 
 // Definitions returns the checks in the order that results hold them. The weights add up to 100.
 func Definitions() []Definition {
 	return []Definition{
-		{SourceRepository, "origin", 10, false}, {"package_repository", "origin", 5, false}, {"provenance", "origin", 10, false}, {"license", "origin", 5, false},
-		{"maintenance", "practices", 5, false}, {"scorecard", "practices", 15, false},
-		{"package_name", "supply_chain", 10, true}, {Advisories, "supply_chain", 15, true},
-		{"hidden_instructions", "tool_safety", 15, true}, {"destructive_tools", "tool_safety", 5, false},
-		{"handshake", "endpoint", 5, true},
+		{ID: SourceRepository, Group: "origin", Weight: 10, run: sourceRepository},
+		{ID: "package_repository", Group: "origin", Weight: 5, run: packageRepository},
+		{ID: "provenance", Group: "origin", Weight: 10, run: provenance},
+		{ID: "license", Group: "origin", Weight: 5, run: license},
+		{ID: "maintenance", Group: "practices", Weight: 5, run: maintenance},
+		{ID: "scorecard", Group: "practices", Weight: 15, run: scorecard},
+		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, run: packageName, screens: true},
+		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, run: advisories, screens: true},
+		{ID: "hidden_instructions", Group: "tool_safety", Weight: 15, Critical: true, run: hiddenInstructions, screens: true},
+		{ID: "destructive_tools", Group: "tool_safety", Weight: 5, run: destructiveTools, screens: true},
+		{ID: "handshake", Group: "endpoint", Weight: 5, Critical: true, run: handshake},
 	}
+}
+
+// Run judges a server. The caller fills in the result's trigger and tool changes.
+func Run(s *facts.Server, now time.Time) evidence.Result {
+	result := evidence.Result{CheckedAt: now, Method: Method}
+	for _, definition := range Definitions() {
+		result.Checks = append(result.Checks, definition.conclude(definition.run(s, now), s.Decisions))
+	}
+	result.Decisions = bearing(s.Decisions, result.Checks)
+	tally := Judge(result.Checks, result.Decisions)
+	result.Verdict, result.Score, result.Unmet = tally.Verdict, tally.Score, tally.Unmet
+	result.Earned, result.Checked = tally.Earned, tally.Checked
+	result.RepositoryLink, result.LinkBasis = repositoryLink(s)
+	result.Repository, result.Packages = coveredRepository(s), coveredPackages(s)
+	return result
 }

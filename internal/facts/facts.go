@@ -71,6 +71,8 @@ type Server struct {
 	Endpoints  []Endpoint
 	// ToolLists are the lists to judge: those read now, and the last seen of any that could not be.
 	ToolLists []ToolList
+	// Local is the README of a file or folder on the user's disk.
+	Local     *evidence.Readme
 	Decisions []evidence.Decision
 }
 

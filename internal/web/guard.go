@@ -15,9 +15,9 @@ import (
 var ErrPrivate = errors.New("the address is not public")
 
 var (
-	publicOnly = ssrf.New(ssrf.WithAnyPort())
+	publicOnly = ssrf.New()
 	// ownNetwork never includes link-local addresses, where clouds serve their credentials.
-	ownNetwork = ssrf.New(ssrf.WithAnyPort(),
+	ownNetwork = ssrf.New(
 		ssrf.WithAllowedV4Prefixes(prefixes("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "127.0.0.0/8")...),
 		ssrf.WithAllowedV6Prefixes(prefixes("fc00::/7", "::1/128")...))
 	// metadata are the clouds' credential services that lie inside ownNetwork.
@@ -51,14 +51,10 @@ func permitted(ip netip.Addr, allowPrivate bool) bool {
 			return false
 		}
 	}
-	guardian, network := publicOnly, "tcp6"
 	if allowPrivate {
-		guardian = ownNetwork
+		return ownNetwork.SafeAddr(ip) == nil
 	}
-	if ip.Is4() {
-		network = "tcp4"
-	}
-	return guardian.Safe(network, netip.AddrPortFrom(ip, 443).String(), nil) == nil
+	return publicOnly.SafeAddr(ip) == nil
 }
 
 // Refuses reports, without resolving it, whether a host is one that the guard keeps us from.

@@ -1,0 +1,74 @@
+package checks
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/checks/internal/spdx"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+var textExtension = regexp.MustCompile(`(?i)\.(txt|md|rst)$`)
+
+func license(s *facts.Server, _ time.Time) []observation {
+	return withRepository(s, func(repo *facts.GitHubRepo, url string) []observation {
+		if o, known := judgeLicense(repo.License, url); known {
+			return o.alone()
+		}
+		if outage := s.Repository.LicenseFiles.Outage; outage != nil {
+			return unavailable(outage).alone()
+		}
+		var files []string
+		if s.Repository.LicenseFiles.Value != nil {
+			files = *s.Repository.LicenseFiles.Value
+		}
+		// LICENSES/ also holds the licences of documents and artwork, so one approved file is enough.
+		var unapproved []observation
+		for _, file := range files {
+			o, known := judgeLicense(textExtension.ReplaceAllString(file, ""), url+"/tree/HEAD/LICENSES")
+			if known && o.rank == passed {
+				return o.alone()
+			} else if known {
+				unapproved = append(unapproved, o)
+			}
+		}
+		declared, unidentified := packageLicenses(s)
+		switch {
+		case len(declared) > 0:
+			return declared
+		case len(unapproved) > 0:
+			return unapproved
+		case repo.License != "" || len(files) > 0 || unidentified:
+			return observe(skipped, "license_unidentified", url).alone()
+		}
+		return observe(failed, "license_none", url).alone()
+	})
+}
+
+// packageLicenses judges the packages' SPDX expressions, and tells whether one names a licence in another way.
+func packageLicenses(s *facts.Server) (declared []observation, unidentified bool) {
+	for _, p := range s.Packages {
+		if p.Release.Outage != nil {
+			declared = append(declared, unavailable(p.Release.Outage))
+		}
+		if p.Release.Value == nil {
+			continue
+		}
+		text := p.Release.Value.License
+		if o, known := judgeLicense(text, p.Page); known {
+			declared = append(declared, o)
+		} else if text != "" && !strings.EqualFold(text, "UNLICENSED") {
+			unidentified = true
+		}
+	}
+	return declared, unidentified
+}
+
+func judgeLicense(expression, source string) (o observation, known bool) {
+	approved, known := spdx.Approved(expression)
+	if approved {
+		return observe(passed, "license_osi", source, "spdx", expression), true
+	}
+	return observe(failed, "license_not_osi", source, "spdx", expression), known
+}
