@@ -1,0 +1,142 @@
+// Package handshake holds one anonymous MCP session with a remote: the opening, then tools/list.
+// It never calls a tool and sends no credentials.
+//
+// go-sdk's transports carry the messages. Its Client is not used, because that decodes results into types
+// that lose absent hints and empty cursors, and drops the tools that it finds invalid.
+package handshake
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/web"
+)
+
+// The transports, as listings name them.
+const (
+	streamable = "streamable-http"
+	legacySSE  = "sse"
+)
+
+// Prober asks endpoints. It is safe for concurrent use.
+type Prober struct {
+	layer     *web.Layer
+	endpoints *web.Endpoints
+}
+
+// New returns a prober with a pace of its own for each domain.
+func New(layer *web.Layer) *Prober { return &Prober{layer: layer, endpoints: layer.Endpoints()} }
+
+// Requests returns how many requests have been sent.
+func (p *Prober) Requests() int { return p.endpoints.Requests() }
+
+// Rate returns how many requests a second each domain is sent at most.
+func (p *Prober) Rate() float64 { return p.endpoints.Rate() }
+
+// Probe opens a session with a remote and lists its tools. When an outage interrupts the list, the pages
+// already read come with it as a cut list.
+func (p *Prober) Probe(ctx context.Context, remote evidence.Remote) facts.Endpoint {
+	address, outcome := p.admit(remote.URL)
+	if outcome != "" {
+		return facts.Endpoint{URL: remote.URL, Outcome: outcome}
+	}
+	v := &visit{prober: p, address: address, route: &route{layer: p.layer, moved: map[string]*url.URL{}}}
+	transports := []string{streamable, legacySSE}
+	if strings.EqualFold(remote.Type, legacySSE) {
+		slices.Reverse(transports)
+	}
+	endpoint, failed := v.run(ctx, transports)
+	endpoint.URL, endpoint.Downgrade = remote.URL, v.route.downgraded.Load()
+	switch {
+	case failed == nil:
+		endpoint.Outcome = facts.Answered
+	case failed.outage != "":
+		endpoint.Outage = &facts.Outage{Service: facts.Endpoints, Cause: failed.outage}
+	default:
+		endpoint.Outcome, endpoint.Observed = failed.outcome, strings.Join(v.observed, ", ")
+	}
+	return endpoint
+}
+
+// visit is all the tries at one remote.
+type visit struct {
+	prober   *Prober
+	address  *url.URL
+	route    *route
+	observed []string
+}
+
+// run tries each transport, and then once more the first that met silence. When all fail, the listed
+// transport's failure is the one returned.
+func (v *visit) run(ctx context.Context, transports []string) (facts.Endpoint, *failure) {
+	var failures []*failure
+	for _, transport := range transports {
+		endpoint, failed := v.try(ctx, transport)
+		if failed.settles() {
+			return endpoint, failed
+		}
+		failures = append(failures, failed)
+		if failed.unreached {
+			break
+		}
+	}
+	silent := slices.IndexFunc(failures, func(f *failure) bool { return f.outcome == facts.Silent })
+	if silent < 0 {
+		return facts.Endpoint{}, failures[0]
+	}
+	if web.Sleep(ctx, v.prober.endpoints.Backoff()) != nil {
+		return facts.Endpoint{}, &failure{outage: facts.Timeout}
+	}
+	endpoint, failed := v.try(ctx, transports[silent])
+	if failed.settles() {
+		return endpoint, failed
+	}
+	failures[silent] = failed
+	if len(failures) < len(transports) && !failed.unreached {
+		// The host has come up since the first try, so the other transport is still owed its turn.
+		if endpoint, failed := v.try(ctx, transports[1]); failed.settles() {
+			return endpoint, failed
+		}
+	}
+	return facts.Endpoint{}, failures[0]
+}
+
+// try opens a session over one transport, in whichever way the server accepts.
+func (v *visit) try(ctx context.Context, transport string) (facts.Endpoint, *failure) {
+	endpoint, failed := v.attempt(ctx, transport, lastWithInitialize)
+	if older := failed.olderRevision(transport); older != "" {
+		endpoint, failed = v.attempt(ctx, transport, older)
+	}
+	if transport == streamable && failed.mayWantDiscover() {
+		return v.attempt(ctx, transport, firstWithDiscover)
+	}
+	return endpoint, failed
+}
+
+// attempt holds one session. Once it has opened, only an outage is a failure.
+func (v *visit) attempt(ctx context.Context, transport, revision string) (facts.Endpoint, *failure) {
+	s := newSession(ctx, v.prober.endpoints, v.route)
+	defer s.close()
+	greeting, failed := s.open(transport, v.address, revision)
+	if failed != nil {
+		if failed.observed != "" && !slices.Contains(v.observed, failed.observed) {
+			v.observed = append(v.observed, failed.observed)
+		}
+		return facts.Endpoint{}, failed
+	}
+	endpoint := facts.Endpoint{Protocol: greeting.revision, Transport: transport, Instructions: greeting.instructions}
+	if greeting.tooNew {
+		return endpoint, nil
+	}
+	list, failed := s.listTools(greeting)
+	endpoint.Listed, endpoint.Cut, endpoint.Tools = list.listed, list.cut, list.tools
+	if failed != nil && failed.outage != "" {
+		s.wire.abort(nil) // a server that asks for fewer requests is sent no goodbye
+		return endpoint, failed
+	}
+	return endpoint, nil
+}

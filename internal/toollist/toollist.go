@@ -1,0 +1,194 @@
+// Package toollist decodes lists of MCP tools leniently, so that a malformed part hides no text.
+package toollist
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// maxSchemaDepth is far past any real schema. A deeper one could make a record too deep to read back.
+const maxSchemaDepth = 100
+
+var errNoList = errors.New(`no tool list: expected an array of tools, or an object with "tools" or "result.tools"`)
+
+// object is used in place of structs, whose fields match in any letter case: "Description" must not
+// stand in for the "description" that clients read.
+type object map[string]json.RawMessage
+
+// Parse decodes an array of tools, a tools/list result, or a whole JSON-RPC reply. A field of the wrong
+// type is kept as text if it holds any, and dropped otherwise. A syntax error is a *json.SyntaxError.
+func Parse(data []byte) ([]evidence.Tool, error) {
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		return parseArray(data)
+	}
+	var document object
+	if err := json.Unmarshal(data, &document); err != nil {
+		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
+			return nil, errNoList
+		}
+		return nil, err
+	}
+	list, found := document["tools"]
+	if !found {
+		list, found = asObject(document["result"])["tools"]
+	}
+	if !found {
+		return nil, missingList(document)
+	}
+	var entries []json.RawMessage
+	if json.Unmarshal(list, &entries) != nil {
+		return nil, errors.New(`no tool list: "tools" must be an array`)
+	}
+	return decodeAll(entries), nil
+}
+
+// parseArray wants a named tool, since nothing else says that a bare array is a tool list.
+func parseArray(data []byte) ([]evidence.Tool, error) {
+	var entries []json.RawMessage
+	if err := json.Unmarshal(data, &entries); err != nil {
+		return nil, err
+	}
+	tools := decodeAll(entries)
+	for _, tool := range tools {
+		if tool.Name != "" {
+			return tools, nil
+		}
+	}
+	if len(entries) > 0 {
+		return nil, errNoList
+	}
+	return tools, nil
+}
+
+func missingList(document object) error {
+	failure := asObject(document["error"])
+	if failure == nil {
+		return errNoList
+	}
+	return fmt.Errorf("no tool list: the reply is a JSON-RPC error, %.200q", Text(failure["message"]))
+}
+
+func decodeAll(entries []json.RawMessage) []evidence.Tool {
+	tools := []evidence.Tool{}
+	for _, entry := range entries {
+		tool := decode(entry)
+		if tool.Name+tool.Title+tool.Description != "" || tool.InputSchema != nil || tool.OutputSchema != nil || tool.Annotations != nil {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+func decode(entry json.RawMessage) evidence.Tool {
+	fields := asObject(entry)
+	if fields == nil {
+		return evidence.Tool{Description: Text(entry)}
+	}
+	return evidence.Tool{
+		Name:         Text(fields["name"]),
+		Title:        Text(fields["title"]),
+		Description:  Text(fields["description"]),
+		InputSchema:  schema(fields["inputSchema"], fields["input_schema"]),
+		OutputSchema: schema(fields["outputSchema"], fields["output_schema"]),
+		Annotations:  annotations(fields["annotations"]),
+	}
+}
+
+func asObject(value json.RawMessage) object {
+	var fields object
+	if !bytes.HasPrefix(value, []byte("{")) || json.Unmarshal(value, &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
+func annotations(value json.RawMessage) *evidence.Annotations {
+	fields := asObject(value)
+	if fields == nil {
+		if text := Text(value); text != "" {
+			return &evidence.Annotations{Title: text}
+		}
+		return nil
+	}
+	return &evidence.Annotations{
+		Title:           Text(fields["title"]),
+		ReadOnlyHint:    hint(fields["readOnlyHint"]),
+		DestructiveHint: hint(fields["destructiveHint"]),
+		IdempotentHint:  hint(fields["idempotentHint"]),
+		OpenWorldHint:   hint(fields["openWorldHint"]),
+	}
+}
+
+func hint(value json.RawMessage) *bool {
+	if text := string(value); text == "true" || text == "false" {
+		return new(text == "true")
+	}
+	return nil
+}
+
+// schema returns, as compact JSON, the first spelling of a field that is an object or holds text.
+func schema(spellings ...json.RawMessage) json.RawMessage {
+	for _, value := range spellings {
+		if !bytes.HasPrefix(value, []byte("{")) && Text(value) == "" {
+			continue
+		}
+		if depth(value) > maxSchemaDepth {
+			value, _ = json.Marshal(stringsIn(value)) // strings always encode
+		}
+		var compact bytes.Buffer
+		if json.Compact(&compact, bytes.ToValidUTF8(value, []byte("\ufffd"))) == nil {
+			return compact.Bytes()
+		}
+	}
+	return nil
+}
+
+// depth returns how deeply valid JSON nests.
+func depth(value json.RawMessage) int {
+	deepest, level, quoted := 0, 0, false
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			level++
+			deepest = max(deepest, level)
+		case c == '}' || c == ']':
+			level--
+		}
+	}
+	return deepest
+}
+
+// Text returns a JSON string, or the strings within any other JSON value, one a line.
+func Text(value json.RawMessage) string {
+	var text string
+	if len(value) == 0 || json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	return strings.Join(stringsIn(value), "\n")
+}
+
+// stringsIn returns the keys and strings of a JSON value in order.
+func stringsIn(value json.RawMessage) []string {
+	found := []string{}
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber() // or a number too large for a float would end the search
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return found
+		}
+		if text, ok := token.(string); ok && text != "" {
+			found = append(found, text)
+		}
+	}
+}
