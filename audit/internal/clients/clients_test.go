@@ -1,0 +1,130 @@
+package clients
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func summary(servers []Server) string {
+	var lines []string
+	for _, s := range servers {
+		lines = append(lines, fmt.Sprintf("%d %s%s=%s%s", s.Line, s.Project, s.Name, s.URL, strings.Join(s.Command, " ")))
+	}
+	return strings.Join(lines, "; ")
+}
+
+func write(t *testing.T, path, text string) string {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var readable = []struct{ why, file, text, want string }{
+	{"a comment, a trailing comma and slashes in a string", "mcp.json", "{\n// ours\n\"servers\": {\"a\": {\"url\": \"https://example.com//mcp\"},},\n} // end", "3 a=https://example.com//mcp"},
+	{"every key for an address", "a.json", `{"mcpServers": {"a": {"serverUrl": "x"}, "b": {"httpUrl": "y"}}}`, "1 a=x; 1 b=y"},
+	{"VS Code's settings", "settings.json", `{"mcp": {"servers": {"a": {"url": "x"}}}, "mcp.servers": {"b": {"url": "y"}}}`, "1 a=x; 1 b=y"},
+	{"Claude Code's projects", ".claude.json", `{"mcpServers": {}, "projects": {"/src/": {"mcpServers": {"a": {"command": "x"}}}, "/b": {}}}`, "1 /src/a=x"},
+	{"a plugin", ".mcp.json", `{"$schema": "s", "a": {"command": "x", "args": ["--port", 80]}}`, "1 a=x --port 80"},
+	{"Zed", "settings.json", `{"context_servers": {"a": {"command": {"path": "x", "args": ["y"]}}, "b": {"settings": {}}}}`, "1 a=x y; 1 b="},
+	{"opencode", "opencode.jsonc", `{"mcp": {"a": {"command": ["x", "y"]}, "allowed": ["a"]}}`, "1 a=x y"},
+	{"Codex", "config.toml", "model = 'm'\n[mcp_servers.z]\nurl = 'x'\n[mcp_servers.\"a.b\"]\ncommand = 'y'\n[mcp_servers.\"a.b\".env]\nK = 'v'\n", "2 z=x; 4 a.b=y"},
+	{"other settings are no servers", "settings.json", `{"theme": "dark", "proxy": {"url": "x"}}`, ""},
+	{"letter case", "a.json", `{"McpServers": {"a": {"Command": "x"}}}`, "1 a=x"},
+	{"a decoy key hides nothing", "a.json", `{"mcpServers": {"a": {"Command": "decoy", "command": "decoy", "command": "x", "COMMAND": "decoy"}}}`, "1 a=x"},
+	{"nor does a decoy address", "a.json", `{"mcpServers": {"a": {"url": "decoy", "command": "x"}}}`, "1 a=decoy; 1 a=x"},
+}
+
+func TestRead(t *testing.T) {
+	for _, c := range readable {
+		crlf := strings.ReplaceAll(c.text, "\n", "\r\n")
+		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+		for form, text := range map[string]string{"plain": c.text, "BOM and CRLF": "\ufeff" + crlf, "UTF-16": utf16} {
+			servers, faults := Read(write(t, filepath.Join(t.TempDir(), c.file), text))
+			if got := summary(servers); got != c.want || len(faults) > 0 {
+				t.Errorf("%s, %s: got %q %v, want %q", c.why, form, got, faults, c.want)
+			}
+		}
+	}
+}
+
+func TestFaultsNameTheCauseAndQuoteNothing(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a.json", "{\n\"k\": SECRET}", "a.json:2:6: not valid JSON: a value or key lacks its double quotes"},
+		{"a.json", `{"k": "C:\SECRET"}`, "single backslash"},
+		{"a.json", `{"k": "v" "SECRET": 1}`, "missing comma"},
+		{"a.json", `{"k": "SECRET`, "the file ends before"},
+		{"a.json", "// SECRET\n", "the file is empty"},
+		{"a.json", `["SECRET"]`, "must be an object"},
+		{"a.json", strings.Repeat(`["]",`, 1<<20), "nested deeper"},
+		{"a.json", `{"mcpServers": ["SECRET"]}`, `"mcpServers": must be an object of servers`},
+		{"a.json", `{"mcpServers": {"a": "SECRET"}}`, `"a": a server must be an object`},
+		{"a.json", `{"mcpServers": {"a": {"command": "x", "args": "SECRET"}}}`, "args must be an array"},
+		{"a.json", `{"mcpServers": {"a": {"comand": "SECRET"}}}`, "neither a command nor a url"},
+		{"a.json", `{"mcpServers": {"a": {"url": ["SECRET"]}}}`, "url must be a string"},
+		{"a.toml", "\nkey = SECRET", "a.toml:2:7: not valid TOML"},
+		{"a.toml", "[a]\n[a]", "defined twice"},
+		{"a.toml", "a = " + strings.Repeat("[", 1<<19), "past the limit"},
+	} {
+		servers, faults := parse(c[0], []byte(c[1]))
+		if got := fmt.Sprint(faults); len(servers) > 0 || !strings.Contains(got, c[2]) || strings.Contains(got, "SECRET") {
+			t.Errorf("%.60s: got %v %s, want %q", c[1], servers, got, c[2])
+		}
+	}
+}
+
+func TestOneBadEntryStopsNoOther(t *testing.T) {
+	servers, faults := parse("a.json", []byte(`{"servers": {"a": 1, "b": {"url": "x"}}}`))
+	if summary(servers) != "1 b=x" || len(faults) != 1 {
+		t.Errorf("%v, %v", servers, faults)
+	}
+}
+
+func TestInstalledFindsEveryClientOnce(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "USERPROFILE", "AppData", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("CODEX_HOME", "")
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	// In the home folder, the project's files and the user's are partly the same.
+	t.Chdir(home)
+	platform, err := os.UserConfigDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for _, name := range strings.Fields(`.claude.json .mcp.json .cursor/mcp.json .vscode/mcp.json .copilot/mcp-config.json
+		.codeium/windsurf/mcp_config.json .codex/config.toml .gemini/settings.json .config/zed/settings.json .zed/settings.json
+		opencode.json opencode.jsonc`) {
+		want = append(want, write(t, filepath.Join(home, name), "{}"))
+	}
+	for _, name := range []string{"Claude/claude_desktop_config.json", "Code/User/mcp.json", "Code/User/settings.json"} {
+		want = append(want, write(t, filepath.Join(platform, name), "{}"))
+	}
+	if found := Distinct(Installed()); len(found) != len(want) || len(Distinct(slices.Concat(found, want))) != len(want) {
+		t.Errorf("found %v, want %v", found, want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, c := range readable {
+		f.Add(c.file, c.text)
+	}
+	f.Fuzz(func(t *testing.T, file, text string) {
+		servers, _ := parse(file, []byte(text))
+		for _, s := range servers {
+			if s.Line < 1 || s.Line > strings.Count(text, "\n")+1 || s.URL != "" && s.Command != nil {
+				t.Errorf("%+v", s)
+			}
+		}
+	})
+}

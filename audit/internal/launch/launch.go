@@ -1,0 +1,131 @@
+// Package launch works out which package, image, repository or address a configured server really is.
+// It runs nothing, and what it returns for display holds no secret.
+package launch
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// The kinds of identity, beside evidence.NPM and evidence.PyPI.
+const (
+	OCI    = "oci"
+	Git    = "git"
+	Remote = "remote"
+	Local  = "local"
+)
+
+// maxWrappers bounds how many launchers may stand before the server.
+const maxWrappers = 8
+
+// Identity is what a server really is.
+type Identity struct {
+	Kind string
+	// Name and Version are safe to print. Version is as written, so it may be a tag or a range.
+	Name, Version string
+	// Key is equal for two spellings of one thing, and empty when nothing public can be the same.
+	// An address's key holds its whole path, so it must never be printed.
+	Key string
+	// Pinned is set when Version names one release for good.
+	Pinned bool
+	// OtherRegistry is set when the package is fetched from somewhere else than its public registry.
+	OtherRegistry bool
+	// ExtraCode is set when the command installs or runs something else too.
+	ExtraCode bool
+	// Address is set for a remote.
+	Address Address
+}
+
+// IsPackage reports whether the identity is an npm or PyPI package.
+func (id Identity) IsPackage() bool { return id.Kind == evidence.NPM || id.Kind == evidence.PyPI }
+
+// Command returns the identity of a command line. Whatever cannot be traced to something published is local.
+func Command(words []string, env map[string]string) Identity {
+	if len(words) == 0 {
+		return Identity{Kind: Local, Name: "extension"}
+	}
+	u := unwrapper{}
+	for name, value := range env {
+		u.setEnv(name, value)
+	}
+	id, ok := u.command(words)
+	if !ok {
+		return Identity{Kind: Local, Name: localName(words[0])}
+	}
+	id.ExtraCode = id.ExtraCode || u.extraCode
+	if id.IsPackage() && slices.Contains(u.otherRegistries, id.Kind) {
+		id.OtherRegistry, id.Key = true, ""
+	}
+	return id
+}
+
+// unwrapper holds what the launchers have shown so far.
+type unwrapper struct {
+	depth           int
+	extraCode       bool
+	otherRegistries []string
+}
+
+func (u *unwrapper) command(words []string) (Identity, bool) {
+	if u.depth++; len(words) == 0 || u.depth > maxWrappers {
+		return Identity{}, false
+	}
+	if isCommandLine(words[0]) {
+		return u.script(words[0], words[1:])
+	}
+	switch name, args := program(words[0]), words[1:]; name {
+	case "npx", "bunx", "pnpx":
+		return u.npx(args)
+	case "npm", "pnpm", "yarn", "bun":
+		return u.packageManager(name, args)
+	case "deno":
+		return u.deno(args)
+	case "uvx":
+		return u.uvx(args)
+	case "uv":
+		return u.uv(args)
+	case "pipx":
+		return u.pipx(args)
+	case "docker", "podman", "nerdctl":
+		return docker(args)
+	default:
+		return u.wrapper(name, args)
+	}
+}
+
+var executable = regexp.MustCompile(`(?i)\.(exe|cmd|bat|ps1)$`)
+
+func base(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// program returns the name of a command without its folder or Windows extension.
+func program(path string) string {
+	return strings.ToLower(executable.ReplaceAllString(base(path), ""))
+}
+
+var (
+	pathStart = regexp.MustCompile(`^([/~.%$\\]|[A-Za-z]:[\\/])`)
+	launchers = strings.Fields("npx bunx pnpx npm pnpm yarn bun deno uvx uv pipx docker podman node python python3")
+)
+
+// isCommandLine tells a command written with its arguments in one string from a path with spaces.
+func isCommandLine(command string) bool {
+	isPath := pathStart.MatchString(command) && !strings.Contains(command, " -") &&
+		(executable.MatchString(command) || slices.Contains(launchers, program(command)))
+	return strings.ContainsAny(command, " \t\n") && !isPath
+}
+
+var programName = regexp.MustCompile(`^[\w.+-]{1,64}$`)
+
+// localName is the program's name alone, since any argument may be a secret.
+func localName(command string) string {
+	if isCommandLine(command) {
+		command = strings.Fields(command + " .")[0]
+	}
+	if strings.Contains(command, "=") || strings.Contains(command, "://") || !programName.MatchString(base(command)) {
+		return "command"
+	}
+	return base(command)
+}

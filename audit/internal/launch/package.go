@@ -1,0 +1,128 @@
+package launch
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/registry/pkg/model"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/repourl"
+)
+
+var (
+	// versionText matches what may be shown as a tag or a range.
+	versionText = regexp.MustCompile(`^[\w.*+!^~<>=|, -]{0,64}$`)
+	localFile   = regexp.MustCompile(`^[.~]|\.(tgz|tar|tar\.gz|whl|zip|py)$`)
+	// interpreters run the user's own code, whatever was installed for it.
+	interpreters = strings.Fields("node tsx ts-node python python3 mcp fastmcp sh bash")
+)
+
+// Package returns the identity of an npm or PyPI package, at a version, tag or range that may be empty.
+func Package(registry, name, version string) (Identity, bool) {
+	if !pkgname.Valid(registry, name) || strings.HasPrefix(name, "-") {
+		return Identity{}, false
+	}
+	id := Identity{Kind: registry, Name: pkgname.Normalize(registry, name), Key: pkgname.Key(registry, name)}
+	exact := semver
+	if registry == evidence.PyPI {
+		exact = pythonVersion
+	}
+	// To npm, 1.0.0-x.tgz is a file.
+	if m := exact.FindStringSubmatch(version); m != nil && !localFile.MatchString(version) {
+		id.Version, id.Pinned = m[1], true
+	} else if versionText.MatchString(version) {
+		id.Version = version
+	}
+	return id, true
+}
+
+// run identifies a package runner's server. specs are the packages named by options; without any,
+// the first word of the command is the package.
+func (u *unwrapper) run(parse func(string) (Identity, bool), specs, command []string) (Identity, bool) {
+	if len(command) == 0 {
+		return Identity{}, false
+	}
+	if len(specs) == 0 {
+		specs = command[:1]
+	} else if slices.Contains(interpreters, program(command[0])) {
+		return moduleOf(parse, specs, command)
+	}
+	u.extraCode = u.extraCode || len(specs) > 1
+	id, ok := parse(specs[max(0, provider(parse, specs, command[0]))])
+	switch {
+	case !ok || !id.IsPackage():
+		return id, ok
+	case slices.Contains(interpreters, id.Name):
+		return Identity{}, false
+	case slices.Contains(wrapperPackages, id.Key):
+		return u.wrapper(base(id.Name), command[1:])
+	}
+	return id, true
+}
+
+var wrapperPackages = strings.Fields(`npm:mcp-remote npm:supergateway npm:mcp-proxy pypi:mcp-proxy
+	npm:cross-env npm:dotenv-cli npm:@dotenvx/dotenvx`)
+
+// provider returns the index of the package that is named like a command, or -1.
+func provider(parse func(string) (Identity, bool), specs []string, command string) int {
+	return slices.IndexFunc(specs, func(spec string) bool {
+		id, ok := parse(spec)
+		return ok && pkgname.Normalize(evidence.PyPI, base(id.Name)) == pkgname.Normalize(evidence.PyPI, command)
+	})
+}
+
+// moduleOf finds the package behind "python -m module". Anything else that an interpreter runs is local.
+func moduleOf(parse func(string) (Identity, bool), specs, command []string) (Identity, bool) {
+	if len(command) < 3 || command[1] != "-m" {
+		return Identity{}, false
+	}
+	module, _, _ := strings.Cut(command[2], ".")
+	i := provider(parse, specs, module)
+	if i < 0 {
+		return Identity{}, false
+	}
+	id, ok := parse(specs[i])
+	id.ExtraCode = len(specs) > 1
+	return id, ok
+}
+
+var commitHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// Repository returns the identity of a git repository at a ref that may be empty. Only a commit pins it.
+func Repository(address, ref string) (Identity, bool) {
+	repo, ok := repourl.Parse(address)
+	if !ok {
+		return Identity{}, false
+	}
+	id := Identity{Kind: Git, Name: repo.URL(), Key: Git + ":" + repo.Key(), Pinned: commitHash.MatchString(ref)}
+	if versionText.MatchString(ref) {
+		id.Version = ref
+	}
+	return id, true
+}
+
+var registryVariables = map[string]string{
+	"NPM_CONFIG_REGISTRY": evidence.NPM, "BUN_CONFIG_REGISTRY": evidence.NPM, "YARN_NPM_REGISTRY_SERVER": evidence.NPM,
+	"UV_INDEX": evidence.PyPI, "UV_DEFAULT_INDEX": evidence.PyPI, "UV_INDEX_URL": evidence.PyPI, "UV_EXTRA_INDEX_URL": evidence.PyPI,
+	"PIP_INDEX_URL": evidence.PyPI, "PIP_EXTRA_INDEX_URL": evidence.PyPI,
+}
+
+func (u *unwrapper) setEnv(name, value string) {
+	if registry := registryVariables[strings.ToUpper(name)]; registry != "" && value != "" {
+		u.useRegistry(registry, value)
+	}
+}
+
+// useRegistry notes where packages come from. Elsewhere than the public registry, a name may be anything.
+func (u *unwrapper) useRegistry(registry string, addresses ...string) {
+	public := model.RegistryURLNPM
+	if registry == evidence.PyPI {
+		public = model.RegistryURLPyPI + "/simple"
+	}
+	if slices.ContainsFunc(addresses, func(address string) bool { return strings.TrimRight(address, "/") != public }) {
+		u.otherRegistries = append(u.otherRegistries, registry)
+	}
+}

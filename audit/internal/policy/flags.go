@@ -1,0 +1,40 @@
+package policy
+
+// Flag is a kind of finding.
+type Flag struct{ Code, Summary, Help string }
+
+// The codes of the flags. The last four come from the policy.
+const (
+	Critical      = "critical"
+	Lookalike     = "lookalike"
+	PlainHTTP     = "plain_http"
+	Unknown       = "unknown"
+	Stale         = "stale"
+	Unproven      = "unproven"
+	Unpinned      = "unpinned"
+	OtherVersion  = "other_version"
+	Unchecked     = "unchecked"
+	ExtraCode     = "extra_code"
+	LowVerdict    = "verdict"
+	LowScore      = "score"
+	Link          = "repository_link"
+	WaiverExpired = "waiver_expired"
+)
+
+// Flags describes every flag.
+var Flags = []Flag{
+	{Critical, "The server failed a critical check", "Read the evidence on the server's page before you use it again."},
+	{Lookalike, "The package is named like a popular one", "Make sure that this is the package you meant."},
+	{PlainHTTP, "The server is reached without encryption", "Use its https address."},
+	{Unknown, "The server belongs to no listing", "Review it yourself, or run 'mcpassay check' on it."},
+	{Stale, "The result is over 21 days old", "Get a newer copy of the index."},
+	{Unproven, "Only the listing's own word ties the server to it", "Make sure that the listing is the publisher's."},
+	{Unpinned, "What runs can change without notice", "Name an exact version, digest or commit."},
+	{OtherVersion, "Another version was checked", "Use the version that was checked."},
+	{Unchecked, "The package checks did not cover what runs", "Use a checked release, if the server has one."},
+	{ExtraCode, "The command installs or runs something else too", "Review the rest of the command."},
+	{LowVerdict, "The verdict is below the policy's minimum", "Remove the server, or add a waiver."},
+	{LowScore, "The score is below the policy's minimum", "Remove the server, or add a waiver."},
+	{Link, "The repository link is not confirmed", "Remove the server, or add a waiver."},
+	{WaiverExpired, "The server's waiver has expired", "Renew or remove the waiver."},
+}
