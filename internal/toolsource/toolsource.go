@@ -3,15 +3,19 @@ package toolsource
 
 import (
 	"io/fs"
-	"path"
-	"strings"
+	"sync"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/archive"
+	"github.com/mcpassay/mcpassay/internal/toolsource/eval"
 )
 
 // Version is raised when extraction changes, so that archives are read again.
 const Version = 1
+
+const (
+	maxTools    = 2000
+	maxToolText = 8 << 20
+)
 
 // Contents is what a package tells a model.
 type Contents struct {
@@ -23,24 +27,60 @@ type Contents struct {
 	Cut bool
 }
 
-// Read reads an npm tarball, an sdist, a wheel or an MCPB bundle.
+// reading lets one package be read at a time, so that the bound on memory holds however many callers there are.
+var reading sync.Mutex
+
+// Read reads an npm tarball, an sdist, a wheel or an MCPB bundle, in memory.
+// An error is either archive.ErrTooLarge or a malformed archive.
 func Read(data []byte) (Contents, error) {
-	var c Contents
-	err := archive.Walk(data, func(e archive.Entry) error {
-		if strings.Count(e.Path, "/") > 1 || !strings.EqualFold(path.Base(e.Path), "README.md") || e.Size > 1<<20 {
-			return nil
-		}
-		text, err := e.Read()
-		c.Readme, c.ReadmePath = string(text), path.Base(e.Path)
-		return err
-	})
-	return c, err
+	reading.Lock()
+	defer reading.Unlock()
+	p, err := unpack(data)
+	if err != nil {
+		return Contents{}, err
+	}
+	return p.contents()
 }
 
-// ReadFS reads a project folder.
+// ReadFS reads a project's folder, TypeScript included. Built output counts only if the sources hold no tool.
 func ReadFS(fsys fs.FS) (Contents, error) {
-	if text, err := fs.ReadFile(fsys, "README.md"); err == nil {
-		return Contents{Readme: string(text), ReadmePath: "README.md"}, nil
+	p, err := gather(fsys, false)
+	if err != nil {
+		return Contents{}, err
 	}
-	return Contents{}, nil
+	c, err := p.contents()
+	if err != nil || len(c.Tools) > 0 {
+		return c, err
+	}
+	if p, err = gather(fsys, true); err != nil {
+		return Contents{}, err
+	}
+	return p.contents()
+}
+
+func (p *project) contents() (Contents, error) {
+	var c Contents
+	c.ReadmePath, c.Readme = p.readme()
+	declared, err := p.manifest()
+	if err != nil {
+		return Contents{}, err
+	}
+	found := eval.Run(p.files)
+	c.Tools, c.Instructions = declared.combine(found.Tools), found.Instructions
+	if declared.instructions != "" {
+		c.Instructions = declared.instructions
+	}
+	c.Cut = p.cut || found.Cut
+	size := 0
+	for i, tool := range c.Tools {
+		size += len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
+		if tool.Annotations != nil {
+			size += len(tool.Annotations.Title)
+		}
+		if i == maxTools || size > maxToolText {
+			c.Tools, c.Cut = c.Tools[:i], true
+			break
+		}
+	}
+	return c, nil
 }

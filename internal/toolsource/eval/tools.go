@@ -1,0 +1,257 @@
+package eval
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// A rank says how sure it is that a definition is one of the server's tools.
+type rank uint8
+
+const (
+	notTool    rank = iota
+	possible        // looks like a tool; counts only if the registrations do not tell the whole list
+	shaped          // has the protocol's own fields
+	optional        // is registered under a condition that looks false
+	registered      // is handed to a server
+)
+
+const longestName = 128
+
+var (
+	toolName = regexp.MustCompile(`^[\pL_$][\pL\pN_$.:/ -]*$|^\d+[\pL_-][\w.-]*$`)
+
+	nameKeys        = []string{"name", "toolName", "tool_name"}
+	descriptionKeys = []string{"description", "toolDescription", "tool_description"}
+	schemaKeys      = []string{"inputSchema", "input_schema", "parameters", "schema", "paramsSchema", "params", "zodSchema",
+		"argsShape", "args_schema", "input", "inputs", "args", "shape"}
+	handlerKeys = []string{"handler", "execute", "run", "callback", "cb", "call", "invoke", "handle", "fn", "func"}
+	// otherKeys belong to prompts, resources and command-line commands.
+	otherKeys = []string{"arguments", "argsSchema", "uri", "uriTemplate", "mimeType", "messages", "usage", "flags"}
+)
+
+// A draft is a tool and what is needed to choose between several of one name.
+type draft struct {
+	evidence.Tool
+	definition *object
+	rank       rank
+	partial    bool
+}
+
+// tools returns one tool for each name, in the order of the source.
+func (m *machine) tools() []evidence.Tool {
+	drafts := m.drafts()
+	slices.SortStableFunc(drafts, func(a, b draft) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.merit(), a.merit()), cmp.Compare(len(b.Description), len(a.Description)))
+	})
+	stray := m.strayHints
+	for _, traced := range m.hints {
+		stray = stray || !traced
+	}
+	var tools []evidence.Tool
+	for start, end := 0, 0; start < len(drafts); start = end {
+		for end < len(drafts) && drafts[end].Name == drafts[start].Name {
+			end++
+		}
+		tools = append(tools, m.finish(drafts[start:end], stray))
+	}
+	slices.SortStableFunc(tools, func(a, b evidence.Tool) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return tools
+}
+
+func (d draft) merit() int {
+	switch {
+	case d.Description == "" || d.Description == ellipsis:
+		return int(d.rank)
+	case d.partial:
+		return 10 + int(d.rank)
+	}
+	return 20 + int(d.rank)
+}
+
+func (m *machine) drafts() []draft {
+	var drafts []draft
+	described, sure := map[string]bool{}, false
+	for _, r := range m.registrations {
+		if r.rank == possible {
+			continue
+		}
+		if d, ok := m.draft(r.definition, m.nameOf(r.definition), r.rank); ok {
+			d.Name = m.prefixes[r.server] + d.Name
+			drafts, sure = append(drafts, d), true
+			described[d.Description] = true
+		}
+	}
+	named := map[string]bool{}
+	for _, d := range drafts {
+		named[d.Name] = true
+	}
+	for _, r := range m.unregistered() {
+		d, ok := m.draft(r.definition, cmp.Or(m.nameOf(r.definition), r.definition.key), r.rank)
+		switch {
+		case !ok:
+		case named[d.Name]:
+			drafts = append(drafts, d)
+		case described[d.Description], m.others[d.Name]: // registered under another name, or as something else
+		case r.rank == shaped || m.incomplete || !sure:
+			drafts = append(drafts, d)
+		}
+	}
+	return drafts
+}
+
+// unregistered returns the definitions that look like tools.
+func (m *machine) unregistered() []registration {
+	found := slices.DeleteFunc(slices.Clone(m.registrations), func(r registration) bool { return r.rank != possible })
+	seen := map[*object]bool{}
+	for _, o := range m.candidates {
+		if !seen[o] && m.spend(objectCost) {
+			if r := m.classify(o); r != notTool {
+				found = append(found, registration{definition: o, rank: r})
+			}
+		}
+		seen[o] = true
+	}
+	return found
+}
+
+func (m *machine) has(o *object, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		f, _ := m.lookup(o, key, 0)
+		return f != nil && !is[null](f.value)
+	})
+}
+
+func (m *machine) classify(o *object) rank {
+	description, _ := m.first(o, descriptionKeys...)
+	calledTool := strings.Contains(strings.ToLower(o.label), "tool")
+	if !is[*text](description) || m.has(o, otherKeys...) && !calledTool {
+		return notTool
+	}
+	name := m.nameOf(o)
+	if name != nil && !name.guess && (m.has(o, "inputSchema") || o.label == "Tool") {
+		return shaped
+	}
+	schema, hasSchema := m.first(o, schemaKeys...)
+	acts := m.has(o, handlerKeys...) || m.has(o, "annotations")
+	signs := 0
+	for _, sign := range []bool{calledTool, acts, hasSchema && m.describesObject(schema), m.has(o, "inputSchema", "input_schema")} {
+		if sign {
+			signs++
+		}
+	}
+	if signs >= 2 || name != nil && signs == 1 && !acts && hasSchema {
+		return possible
+	}
+	return notTool
+}
+
+func (m *machine) nameOf(o *object) *text {
+	v, _ := m.first(o, nameKeys...)
+	if t, ok := v.(*text); ok && !t.partial && len(t.s) <= longestName && toolName.MatchString(t.s) {
+		return t
+	}
+	return nil
+}
+
+func (m *machine) draft(o *object, name *text, r rank) (draft, bool) {
+	if name == nil || len(name.s) > longestName || !toolName.MatchString(name.s) || !m.spend(3*objectCost) {
+		return draft{}, false
+	}
+	d := draft{definition: o, rank: r}
+	at := name.at
+	switch description, _ := m.first(o, descriptionKeys...); description := description.(type) {
+	case *text:
+		d.Description, d.partial = description.s, description.partial
+		at = locate(name.at, description.at)
+		m.spend(len(description.s) / (8 * bytesPerStep))
+	case null:
+		if o.open {
+			d.Description = ellipsis
+		}
+	default:
+		d.Description = ellipsis
+	}
+	if name.guess && (d.Description == "" || d.Description == ellipsis) { // a fallback such as "unknown"
+		m.incomplete = true
+		return draft{}, false
+	}
+	d.Name, d.File, d.Line, d.Title = name.s, at.file, at.line, m.textField(o, "title")
+	d.Annotations, d.AnnotationsUnresolved = m.annotations(o)
+	// A definition that was not followed to a server may be given annotations on its way there.
+	d.AnnotationsUnresolved = d.AnnotationsUnresolved || r < optional && !hasHint(d.Annotations)
+	return d, true
+}
+
+// locate prefers the name's line, unless the name is a constant far from the definition.
+func locate(name, description place) place {
+	const near = 5
+	if description.line == 0 || name.file == description.file && name.line <= description.line && description.line-name.line <= near {
+		return name
+	}
+	return description
+}
+
+func (m *machine) textField(o *object, key string) string {
+	if v, _ := m.first(o, key); is[*text](v) {
+		return v.(*text).s
+	}
+	return ""
+}
+
+func hasHint(a *evidence.Annotations) bool { return a != nil && a.DestructiveHint != nil }
+
+func (m *machine) annotations(definition *object) (a *evidence.Annotations, unresolved bool) {
+	v, given := m.first(definition, "annotations")
+	o, ok := v.(*object)
+	if !ok {
+		_, open := m.lookup(definition, "annotations", 0)
+		return nil, open || given && !is[null](v)
+	}
+	a = &evidence.Annotations{Title: m.textField(o, "title")}
+	hint := func(keys ...string) *bool {
+		for _, key := range keys {
+			if f, _ := m.lookup(o, key, 0); f != nil {
+				m.hints[f.source] = true
+				v := m.read(f.value, o)
+				if b, ok := v.(boolean); ok {
+					return new(bool(b))
+				}
+				unresolved = unresolved || !is[null](v) && slices.Contains(hintWords, key)
+			}
+		}
+		return nil
+	}
+	a.ReadOnlyHint, a.DestructiveHint = hint("readOnlyHint", "read_only_hint"), hint("destructiveHint", "destructive_hint")
+	a.IdempotentHint, a.OpenWorldHint = hint("idempotentHint", "idempotent_hint"), hint("openWorldHint", "open_world_hint")
+	if *a == (evidence.Annotations{}) {
+		a = nil
+	}
+	return a, unresolved || o.open
+}
+
+// finish makes one tool from the drafts of a name, of which the best is first.
+// With stray hints in the source, which were traced to no tool, a tool without a hint may be where they go.
+func (m *machine) finish(drafts []draft, stray bool) evidence.Tool {
+	tool := drafts[0].Tool
+	for _, d := range drafts {
+		if !hasHint(tool.Annotations) && (hasHint(d.Annotations) || stray || d.rank >= optional && d.AnnotationsUnresolved) {
+			tool.AnnotationsUnresolved = true
+		}
+	}
+	for _, d := range drafts[:min(len(drafts), smallObject)] {
+		input, _ := m.first(d.definition, schemaKeys...)
+		if schema := m.schemaJSON(input); len(schema) > len(tool.InputSchema) {
+			tool.InputSchema = schema
+		}
+	}
+	output, _ := m.first(drafts[0].definition, "outputSchema", "output_schema")
+	tool.OutputSchema = m.schemaJSON(output)
+	return tool
+}
