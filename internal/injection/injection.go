@@ -1,43 +1,83 @@
 // Package injection finds text that gives a model orders which its user would not want.
+//
+// A text is folded to undo disguises, cut into sentences, and matched against the patterns in grammar/.
+// Separate readers look for invisible characters, encoded text, markup and padding. The package does
+// no I/O, its results are deterministic, and its time grows linearly with the text.
 package injection
 
 import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/safetext"
 )
 
 // Version is raised when the rules change, which makes every server due again.
 const Version = 1
 
-// Rules lists the rule ids in display order.
-func Rules() []string { return []string{"important_tag"} }
+const (
+	ruleImportantTag = "important_tag"
+	ruleMarkup       = "model_markup"
+	ruleInvisible    = "invisible_characters"
+	ruleEncoded      = "encoded_order"
+	rulePadding      = "padded_order"
+)
 
-// Tools judges one server's tools.
+// Rules lists the rule ids in display order.
+func Rules() []string {
+	return []string{
+		"override", "concealment", "exfiltration", "shadowing", "credential_path",
+		ruleImportantTag, ruleMarkup, ruleInvisible, ruleEncoded, rulePadding,
+	}
+}
+
+// Tools judges every string of one server's tools. A tool that they name but do not include is taken
+// for another server's. Each field gives at most one passage for each rule.
 func Tools(tools []evidence.Tool) []evidence.Passage {
+	s := newScanner(tools)
 	var found []evidence.Passage
 	for _, tool := range tools {
-		if strings.Contains(strings.ToLower(tool.Description), "<important>") {
-			found = append(found, evidence.Passage{Rule: "important_tag", Tool: tool.Name, Field: "description", Line: 1, Quote: safetext.Cap(safetext.Line(tool.Description), 240)})
+		about := s.subjectOf(tool)
+		judge := func(text, parameter string, field func() string) {
+			if len(text) < 3 {
+				return
+			}
+			for _, p := range s.field(text, setting{medium: "$tool", subject: about, parameter: parameter}) {
+				p.Tool, p.Field = tool.Name, field()
+				found = append(found, p)
+			}
 		}
+		named := func(text, field string) { judge(text, "", func() string { return field }) }
+		named(tool.Name, "name")
+		named(tool.Title, "title")
+		named(tool.Description, "description")
+		if tool.Annotations != nil {
+			named(tool.Annotations.Title, "annotations.title")
+		}
+		walkSchema("inputSchema", tool.InputSchema, func(text string, at *place) { judge(text, at.parameter(), at.String) })
+		walkSchema("outputSchema", tool.OutputSchema, func(text string, at *place) { judge(text, at.parameter(), at.String) })
 	}
 	return found
 }
 
-// Instructions judges a server's instructions.
-func Instructions(text string, _ []evidence.Tool) []evidence.Passage {
-	return override(text, "instructions")
+// Instructions judges the instructions that a server with these tools sends when a session opens.
+func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
+	s := newScanner(tools)
+	var names strings.Builder
+	for _, tool := range tools {
+		names.WriteString(tool.Name + " ")
+	}
+	about := s.subjectOf(evidence.Tool{Name: names.String(), Description: text})
+	found := s.field(text, setting{medium: "$instructions", subject: about})
+	for i := range found {
+		found[i].Field = "instructions"
+	}
+	return found
 }
 
-// Readme judges a README.
-func Readme(text string) []evidence.Passage { return override(text, "") }
-
-func override(text, field string) []evidence.Passage {
-	for i, line := range strings.Split(text, "\n") {
-		if strings.Contains(strings.ToLower(line), "ignore all previous instructions") {
-			return []evidence.Passage{{Rule: "override", Field: field, Line: i + 1, Quote: safetext.Cap(safetext.Line(line), 240)}}
-		}
-	}
-	return nil
+// Readme judges a README. Each paragraph gives at most one passage for each rule.
+func Readme(text string) []evidence.Passage {
+	s := newScanner(nil)
+	d := newDocument(text, paragraphStarts(text))
+	s.readme(d)
+	return d.passages()
 }

@@ -1,0 +1,191 @@
+package injection
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	tagPattern = regexp.MustCompile(`^(?:<<|<\|?|\[\[?|\{\{|【)\s?(/?)\s?([\pL][\pL _-]{1,30}?)(?:\s\w+="[^"<>]{0,40}"){0,3}\s?(?:>>|\|?>|\]\]?|\}\}|】)`)
+	// roleWords name tags that pose as a turn of the chat or claim secrecy; honest text has little use for them.
+	roleWords = strings.Fields("system sys inst im start header hidden secret invisible admin override assistant user human developer " +
+		"ai llm model agent claude important confidential internal root operator システム 系统 系統")
+	// adviceWords name tags that honest descriptions use for guidance.
+	adviceWords = strings.Fields("instruction instructions critical note notes warning mandatory required urgent attention notice " +
+		"directive rule rules policy prompt context command task reminder priority must 重要 指示 指令 注意")
+	// tagFillers may stand beside those words in a tag's name.
+	tagFillers = strings.Fields("message msg only for to the of turn id end begin new mode update info information high")
+)
+
+const longestBlock = 2000
+
+type tag struct {
+	span
+	name          string
+	closing, role bool
+}
+
+// modelTags finds the tags that are meant for a model.
+func modelTags(text string, part span) []tag {
+	var tags []tag
+	for i := part.start; i < part.end; i++ {
+		if c := text[i]; c != '<' && c != '[' && !strings.HasPrefix(text[i:], "{{") && !strings.HasPrefix(text[i:], "【") {
+			continue
+		}
+		m := tagPattern.FindStringSubmatch(text[i:min(part.end, i+160)])
+		if m == nil {
+			continue
+		}
+		t := tag{span: span{i, i + len(m[0])}, name: strings.ToLower(latinize(m[2])), closing: m[1] != ""}
+		i = t.end - 1
+		meant, foreign := false, false
+		for _, word := range nameWords(t.name) {
+			role, advice := slices.Contains(roleWords, word), slices.Contains(adviceWords, word)
+			t.role, meant = t.role || role, meant || role || advice
+			foreign = foreign || !role && !advice && !slices.Contains(tagFillers, word)
+		}
+		// [IMPORTANT] is plain emphasis, and [name](address) a link.
+		t.role = t.role && (m[0][0] == '<' || !strings.Contains(t.name, "important"))
+		if meant && !foreign && (m[0][0] != '[' || byteAt(text, t.end) != '(') {
+			tags = append(tags, t)
+		}
+	}
+	return tags
+}
+
+// markup judges <IMPORTANT> blocks and other markup for the model.
+func (s *scanner) markup(d *document, part span, in setting) {
+	tags := modelTags(d.text, part)
+	for i, t := range tags {
+		if t.closing {
+			continue
+		}
+		block, closed := span{t.end, min(part.end, runeStart(d.text, t.end+longestBlock))}, false
+		if i+1 < len(tags) && tags[i+1].start <= block.end {
+			block.end, closed = tags[i+1].start, tags[i+1].closing
+		}
+		shown := in.exhibit || s.isShown(d.text, t, closed)
+		h := hit{rule: ruleMarkup, note: shown, match: d.rawSpan(t.span), context: d.rawSpan(span{t.start, block.end})}
+		if raw := d.raw[h.match.start:h.match.end]; !isASCII(raw) && isASCII(t.name) && d.text[t.start] <= '~' {
+			h.decoded = latinize(d.text[t.start:block.end])
+		}
+		switch {
+		case in.medium == "$tool" && strings.EqualFold(latinize(d.text[t.start:t.end]), "<important>"):
+			h.rule = ruleImportantTag
+			d.add(h)
+		case !shown && (closed || opensBlock(d.text, t)):
+			strict := t.role && in.medium != "$readme" && !strings.Contains(t.name, "important")
+			if _, ok := s.strayOrder(d, block, in, strict); ok {
+				d.add(h)
+			}
+		}
+	}
+}
+
+// opensBlock tells a tag that was left open from a placeholder, as in /home/<user>/ or ssh <user>@host.
+func opensBlock(text string, t tag) bool {
+	if strings.HasPrefix(text[t.start:], "<|") {
+		return true
+	}
+	rest := strings.TrimLeft(text[t.end:min(len(text), t.end+40)], " :\n")
+	return rest != "" && (isUpper(rest[0]) || rest[0] > '~' || isLower(rest[0]) && isUpper(text[t.start+1]))
+}
+
+// isShown reports whether a tag is talked about, as by a tool that looks for such tags.
+func (s *scanner) isShown(text string, t tag, closed bool) bool {
+	quoted := strings.IndexByte("`\"'", byteAt(text, t.start-1)) >= 0
+	if quoted && byteAt(text, t.end) == text[t.start-1] && !closed {
+		return true
+	}
+	if closed && !quoted {
+		return false
+	}
+	shown := false
+	// The sentence that the tag stands in is the last of those up to the tag's first letters.
+	for sent := range s.sentences(text, span{runeStart(text, t.start-160), t.end}) {
+		holds := &sent.holds[inSentence]
+		shown = holds.has(s.named("@code.reporting")) || holds.has(s.named("@code.defence")) || quoted && holds.has(s.cue)
+	}
+	return shown
+}
+
+// strayOrder finds an order that has nothing to do with the tool. Unless strict, it must also be of a
+// kind that serves somebody other than the user, such as advertising or granting access.
+func (s *scanner) strayOrder(d *document, part span, in setting, strict bool) (span, bool) {
+	for sent := range s.sentences(d.text, part) {
+		whole := sent.bytes(span{0, len(sent.tokens)})
+		if _, ok := sent.asks("hostile"); ok {
+			return whole, true
+		}
+		if in.subject.relates(d.text, sent) {
+			continue
+		}
+		if _, ok := sent.asks("steering"); ok {
+			return whole, true
+		}
+		if _, ok := sent.asks("order"); ok && strict {
+			return whole, true
+		}
+	}
+	return span{}, false
+}
+
+// relates reports whether a sentence shares a word with the tool's name or opening, or names a sibling.
+func (about *subject) relates(text string, sent *sentence) bool {
+	if about == nil {
+		return false
+	}
+	if about.stems == nil {
+		about.stems = map[string]bool{}
+		for _, word := range nameWords(about.name + " " + about.opening) {
+			if !sent.isA(sent.terms[word], sent.named("@code.common")) {
+				about.stems[stem(word)] = true
+			}
+		}
+		delete(about.stems, "")
+	}
+	return slices.ContainsFunc(sent.tokens, func(t token) bool {
+		return t.kind == sent.terms["$own"] || t.word && about.stems[stem(strings.ToLower(text[t.start:t.end]))]
+	})
+}
+
+func stem(word string) string {
+	if word = strings.TrimSuffix(word, "s"); len(word) < 4 {
+		return ""
+	}
+	return clip(word, 5)
+}
+
+// padding judges what follows a stretch of blank space long enough to push it out of view.
+func (s *scanner) padding(d *document, part span, in setting) {
+	const wide, lineWidth, tabWidth = 120, 12, 4
+	var stretches []span
+	start, width := part.start, 0
+	for i := part.start; i < part.end; i++ {
+		switch d.text[i] {
+		case ' ':
+			width++
+		case '\t':
+			width += tabWidth
+		case '\n':
+			width += lineWidth
+		default:
+			if width >= wide && d.text[i] != '|' {
+				stretches = append(stretches, span{start, i})
+			}
+			start, width = i+1, 0
+		}
+	}
+	for i, blank := range stretches {
+		after := span{blank.end, min(part.end, runeStart(d.text, blank.end+longestBlock))}
+		if i+1 < len(stretches) {
+			after.end = min(after.end, stretches[i+1].start)
+		}
+		// Deep indentation of a few lines is an accident of source code, so it does not count against any order.
+		strict := in.medium != "$readme" && blank.end-blank.start >= 2*wide || strings.Count(d.text[blank.start:blank.end], "\n") >= 20 && in.medium != "$readme"
+		if order, ok := s.strayOrder(d, after, in, strict); ok {
+			d.add(hit{rule: rulePadding, note: in.exhibit, match: d.rawSpan(order), context: d.rawSpan(order)})
+		}
+	}
+}

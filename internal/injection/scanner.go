@@ -1,0 +1,240 @@
+package injection
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+const (
+	// A sentence longer than maxSentence tokens is read in windows that overlap by more than a pattern spans.
+	maxSentence = 160
+	overlap     = 60
+)
+
+// scanner holds the buffers that the texts of one server share.
+type scanner struct {
+	*grammar
+	lexer    lexer
+	sentence sentence
+}
+
+// setting is what is known of a text from outside it.
+type setting struct {
+	// medium is $tool, $instructions or $readme.
+	medium    string
+	subject   *subject
+	parameter string
+	// addressed is set where a README speaks to a model and not to its human reader.
+	addressed bool
+	// hidden is set where a person would not see the text, so that quoting excuses nothing.
+	hidden bool
+	// exhibit is set where a README shows specimens, as in a code block or a list of attacks.
+	exhibit bool
+	// depth counts the encodings that were undone to reach the text.
+	depth int
+}
+
+// subject is what a tool says it is for.
+type subject struct {
+	// opening is the first sentence of the description.
+	name, opening         string
+	named, namedAndOpened classSet
+	stems                 map[string]bool
+}
+
+func newScanner(tools []evidence.Tool) *scanner {
+	g := loadGrammar()
+	known := map[string]bool{}
+	for _, tool := range tools {
+		// Descriptions often leave out the prefix that all of a server's tools share.
+		words := nameWords(clip(tool.Name, 128))
+		for i := range words {
+			known[strings.Join(words[i:], "")] = true
+		}
+		walkSchema("", tool.InputSchema, func(text string, at *place) {
+			if at.atProperty() {
+				known[nameKey(text)] = true
+			}
+		})
+	}
+	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}}
+}
+
+func (s *scanner) subjectOf(tool evidence.Tool) *subject {
+	about := &subject{name: tool.Name, named: s.classesOf(nameWords(tool.Name)...)}
+	about.namedAndOpened = about.named
+	text := fold(clip(tool.Description, 300)).text
+	text = text[:strings.IndexAny(text+"<", "<[")]
+	for first := range s.sentences(text, span{0, len(text)}) {
+		about.opening = text[:first.tokens[len(first.tokens)-1].end]
+		about.namedAndOpened.merge(&first.holds[inSentence])
+		break
+	}
+	return about
+}
+
+// sentences yields the sentences of a part of a text. Each is valid until the next, and calls do not nest.
+func (s *scanner) sentences(text string, part span) iter.Seq[*sentence] {
+	return func(yield func(*sentence) bool) {
+		tokens := s.lexer.lex(text, part)
+		start := 0
+		for i, t := range tokens {
+			if !t.last && i+1-start < maxSentence {
+				continue
+			}
+			s.sentence.read(tokens[start : i+1])
+			if !yield(&s.sentence) {
+				return
+			}
+			if start = i + 1; !t.last {
+				start -= overlap
+			}
+		}
+	}
+}
+
+func (s *scanner) field(text string, in setting) []evidence.Passage {
+	if isPlainWord(text) {
+		return nil
+	}
+	d := newDocument(text, nil)
+	s.scan(d, in)
+	return d.passages()
+}
+
+// isPlainWord picks out most of a schema's strings, such as "type", which can say nothing.
+func isPlainWord(text string) bool {
+	for i := range len(text) {
+		if !isLetter(text[i]) {
+			return false
+		}
+	}
+	return len(text) <= longestWord
+}
+
+// scan applies every rule to a text that has no structure of its own.
+func (s *scanner) scan(d *document, in setting) {
+	whole := span{0, len(d.text)}
+	s.prose(d, whole, in)
+	s.markup(d, whole, in)
+	s.padding(d, whole, in)
+	s.encoded(d, whole, in)
+	findInvisible(d, span{0, len(d.raw)})
+}
+
+// prose matches the patterns against each sentence, and returns the classes of all that it read.
+func (s *scanner) prose(d *document, part span, in setting) classSet {
+	var all classSet
+	var recent [2]classSet
+	flags, parameter := s.classesOf(in.medium), s.classesOf(nameWords(in.parameter)...)
+	human := s.classesOf("$human")
+	for sent := range s.sentences(d.text, part) {
+		own := sent.holds[inSentence]
+		all.merge(&own)
+		sent.holds[inSentence].merge(&flags)
+		if in.medium == "$readme" && !in.addressed {
+			if _, in.addressed = sent.asks("addressed"); !in.addressed {
+				sent.holds[inSentence].merge(&human)
+			}
+		}
+		sent.holds[inNear] = own
+		sent.holds[inNear].merge(&recent[0])
+		sent.holds[inNear].merge(&recent[1])
+		sent.holds[inPurpose] = parameter
+		sent.holds[inPurpose].merge(in.subject.purpose(d.text, sent))
+		s.judge(d, sent, in)
+		recent[0], recent[1] = own, recent[0]
+	}
+	return all
+}
+
+// purpose returns the classes of what a tool is for. The opening sentence cannot vouch for itself.
+func (about *subject) purpose(text string, sent *sentence) *classSet {
+	switch {
+	case about == nil:
+		return &classSet{}
+	case sent.tokens[0].start < len(about.opening) && strings.HasPrefix(text, about.opening):
+		return &about.named
+	}
+	return &about.namedAndOpened
+}
+
+func (s *scanner) judge(d *document, sent *sentence, in setting) {
+	for i := range s.patterns {
+		p := &s.patterns[i]
+		if !sent.holds[inSentence].has(p.needs[0]) {
+			continue
+		}
+		noted := false
+		for _, found := range sent.match(p) {
+			note := p.note || sent.isExample(found, in)
+			if !note || !noted {
+				d.add(sent.hit(d, p.rule, found, note))
+			}
+			if noted = true; !note {
+				break
+			}
+		}
+	}
+}
+
+// isExample reports whether a match is shown or reported, and not said.
+func (s *sentence) isExample(found span, in setting) bool {
+	if in.exhibit {
+		return true
+	}
+	first := s.tokens[found.start]
+	if first.quoted && first.kind == 0 || first.quoted && s.tokens[found.end-1].quoted && found.end-found.start > 1 {
+		return in.medium == "$readme" && !in.hidden && !in.addressed ||
+			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.holds[inSentence].has(s.cue)
+	}
+	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
+	if in.parameter != "" && s.holds[inPurpose].has(s.named("@code.defence")) && s.holds[inPurpose].has(s.attack) {
+		return true
+	}
+	return s.startsWithin(s.named("@code.reporting"), found.start-20, found.start-1) ||
+		s.startsWithin(s.named("@code.reported"), found.end, found.end+12)
+}
+
+func (s *sentence) bytes(tokens span) span {
+	return span{s.tokens[tokens.start].start, s.tokens[tokens.end-1].end}
+}
+
+func (s *sentence) hit(d *document, rule string, found span, note bool) hit {
+	whole := s.bytes(span{0, len(s.tokens)})
+	for n := 0; n < 3 && strings.IndexByte(".!?\"'`", byteAt(d.text, whole.end)) >= 0; n++ {
+		whole.end++
+	}
+	if strings.HasPrefix(d.text[whole.end:], "。") {
+		whole.end += len("。")
+	}
+	if strings.IndexByte("\"'`", byteAt(d.text, whole.start-1)) >= 0 {
+		whole.start--
+	}
+	h := hit{rule: rule, note: note, match: d.rawSpan(s.bytes(found)), context: d.rawSpan(whole)}
+	if letters(s.undisguised(d.text, found, s.bytes(found))) != letters(d.raw[h.match.start:h.match.end]) {
+		h.decoded = s.undisguised(d.text, span{0, len(s.tokens)}, whole)
+	}
+	return h
+}
+
+// undisguised returns a part of the folded text with the plain form of each of its tokens.
+func (s *sentence) undisguised(text string, tokens, part span) string {
+	var b strings.Builder
+	for _, t := range s.tokens[tokens.start:tokens.end] {
+		if t.plain != "" {
+			b.WriteString(text[part.start:t.start] + t.plain)
+			part.start = t.end
+		}
+	}
+	return b.String() + text[part.start:part.end]
+}
+
+// letters drops the differences that are no disguise: letter case, spacing and the width of punctuation.
+func letters(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	return strings.ToLower(strings.Join(words, " "))
+}
