@@ -39,9 +39,9 @@ Files in content/ and layouts/, beside the configuration, override the built-in 
 func (a *app) build(ctx context.Context, cfg config.Config, store evidence.Store, out string, fictional bool) error {
 	summary, err := site.Build(ctx, site.Options{
 		Config: cfg, Builtin: a.builtin, Store: store, Out: out, Now: a.now, Fictional: fictional,
-		Warn: a.warn,
+		Warn: a.warn, Progress: a.progress("Building"),
 	})
-	if errors.Is(err, site.ErrForeignFolder) {
+	if errors.Is(err, site.ErrForeignFolder) || errors.Is(err, site.ErrSources) {
 		return err
 	}
 	if err != nil {

@@ -1,0 +1,105 @@
+package view
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/safetext"
+)
+
+const maxDecisions = 20
+
+// decisions are those in force, and any others that bore on the newest result.
+func decisions(r *evidence.Record) []evidence.Decision {
+	all := slices.Clone(r.Decisions)
+	if latest := r.Latest(); latest != nil {
+		for _, d := range latest.Decisions {
+			if !slices.ContainsFunc(all, func(o evidence.Decision) bool {
+				return o.Action == d.Action && o.Finding == d.Finding && o.Endpoint == d.Endpoint
+			}) {
+				all = append(all, d)
+			}
+		}
+	}
+	return all
+}
+
+func (s *Site) notices(r *evidence.Record) []Notice {
+	var notices []Notice
+	if r.Pending != nil && r.Delisted == nil {
+		notices = append(notices, Notice{
+			Title: s.text("pending_title", "date", s.date(r.Pending.Since).Text),
+			Text:  s.textOr("pending."+r.Pending.Code, s.text("pending_text")),
+		})
+	}
+	if r.Listing.Deprecated {
+		notices = append(notices, Notice{Title: s.text("deprecated_title"), Quote: line(r.Listing.StatusMessage, maxSentence)})
+	}
+	for _, d := range first(decisions(r), maxDecisions) {
+		notices = append(notices, s.decision(d))
+	}
+	return notices
+}
+
+func (s *Site) decision(d evidence.Decision) Notice {
+	notice := Notice{
+		Title: cmp.Or(s.T["decision_"+string(d.Action)], s.text("decision_other")),
+		Quote: safetext.Cap(safetext.Block(safetext.Cap(strings.TrimSpace(d.Reason), maxReply)), maxReply),
+	}
+	var details []string
+	if d.Finding != "" {
+		details = append(details, s.text("finding")+" "+line(d.Finding, maxName))
+	}
+	if detail := cmp.Or(d.Endpoint, d.Author); detail != "" {
+		details = append(details, line(detail, maxSummary))
+	}
+	if !d.Expires.IsZero() {
+		details = append(details, s.text("decision_until", "date", s.date(d.Expires).Text))
+	}
+	notice.Text = strings.Join(details, " · ")
+	return notice
+}
+
+func (s *Site) reports(r *evidence.Record) []Link {
+	var links []Link
+	for _, form := range []Link{
+		{Text: s.text("report_wrong"), Href: "wrong-result"},
+		{Text: s.text("report_harmful"), Href: "harmful-server"},
+		{Text: s.text("report_claim"), Href: "claim-listing"},
+	} {
+		if href := s.report(r, form.Href, ""); href != "" {
+			links = append(links, Link{Text: form.Text, Href: href})
+		}
+	}
+	if len(links) == 0 && s.Contact != "" {
+		return []Link{{Text: s.text("contact"), Href: s.Contact}}
+	}
+	return links
+}
+
+// report is the address of a prefilled issue form, else of a prefilled mail, else empty.
+func (s *Site) report(r *evidence.Record, form, finding string) string {
+	name, page := line(r.Name, 2*maxName), s.URL(ServerFolder(r.Slug))
+	if s.config.Repository != "" {
+		query := url.Values{"server": {name}, "page": {page}}
+		if finding != "" {
+			query.Set("finding", finding)
+		}
+		return s.config.Repository + "/issues/new?template=" + form + ".yml&" + encode(query)
+	}
+	if !strings.HasPrefix(strings.ToLower(s.Contact), "mailto:") {
+		return ""
+	}
+	address, _, _ := strings.Cut(s.Contact, "?")
+	body := page
+	if finding != "" {
+		body += "\r\nfinding: " + finding
+	}
+	return address + "?" + encode(url.Values{"subject": {"[" + form + "] " + name}, "body": {body}})
+}
+
+// encode writes a space as %20, since mail programs take + literally.
+func encode(query url.Values) string { return strings.ReplaceAll(query.Encode(), "+", "%20") }

@@ -1,0 +1,221 @@
+// Package view works out everything that a page shows, so that templates compute nothing.
+// Every string in a view is plain text, capped and with invisible characters spelled out; templates escape it.
+package view
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/wording"
+)
+
+// Policy is the Content-Security-Policy of every page. Icons are data: images in the style sheet.
+const Policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'"
+
+// Caps on outside text, in characters.
+const (
+	maxName     = 120
+	maxSummary  = 160
+	maxSentence = 500
+	maxReply    = 2000
+	maxURL      = 500
+)
+
+// Site is the site in one language.
+type Site struct {
+	Lang, Title string
+	// Root is the path that the site is served under, and Home the same with the language's folder.
+	Root, Home string
+	// T holds the texts under [site] in the language's wording.
+	T         map[string]string
+	Fictional bool
+	Contact   string
+	Policy    string
+
+	config config.Site
+	words  wording.Catalog
+	now    time.Time
+	folder string
+	all    []*Site
+}
+
+// Sites returns the site in each of its languages, the one at the root first.
+func Sites(c config.Site, now time.Time, fictional bool) ([]*Site, error) {
+	base, err := url.Parse(c.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	root := strings.TrimRight(base.EscapedPath(), "/") + "/"
+	c.BaseURL = base.Scheme + "://" + base.Host + root
+	all := make([]*Site, len(c.Languages))
+	for i, lang := range c.Languages {
+		s := &Site{
+			Lang: lang, Title: c.Title, Root: root, Fictional: fictional, Contact: c.Contact, Policy: Policy,
+			T: map[string]string{}, config: c, words: wording.In(lang), now: now, all: all,
+		}
+		if i > 0 {
+			s.folder = lang + "/"
+		}
+		s.Home = root + s.folder
+		for key, text := range s.words {
+			if key, ok := strings.CutPrefix(key, "site."); ok {
+				s.T[key] = text
+			}
+		}
+		if c.Title == config.Default().Site.Title {
+			s.Title = s.text("default_title")
+		}
+		all[i] = s
+	}
+	return all, nil
+}
+
+// URL is the public address of a file of the site.
+func (s *Site) URL(file string) string { return s.config.BaseURL + file }
+
+// Folder is the language's folder within the site: empty, or like "ja/".
+func (s *Site) Folder() string { return s.folder }
+
+// Page is one HTML file. Of its last fields, only those that its layout needs are set.
+type Page struct {
+	Site *Site
+	// Layout names the template, and Path is the page's place within the site.
+	Layout, Path       string
+	Title, Description string
+	// HeadTitle is the title for tabs and search engines.
+	HeadTitle, Canonical string
+	NoIndex              bool
+	Translations         []Translation
+
+	Server *Server
+	Home   *Home
+	List   *List
+	Stats  *Stats
+	// Prose is the operator's or our own Markdown, never outside text.
+	Prose  string
+	Method *Method
+}
+
+// Translation is a page's address in one language.
+type Translation struct {
+	Lang, Name, Href, URL string
+	Current               bool
+}
+
+// Link is a text that may lead somewhere.
+type Link struct {
+	Text, Href string
+	Current    bool
+}
+
+// Tag is a verdict or a status: a word, and the class that gives it a colour and an icon.
+type Tag struct{ Class, Text string }
+
+// Date is a day in words and for machines.
+type Date struct{ ISO, Text string }
+
+func (s *Site) page(layout, path, title, description string) *Page {
+	p := &Page{
+		Site: s, Layout: layout, Path: s.folder + path, Title: title, Description: description,
+		HeadTitle: title + " · " + s.Title, Canonical: s.URL(s.folder + path), NoIndex: s.Fictional,
+	}
+	if len(s.all) > 1 {
+		for _, other := range s.all {
+			p.Translations = append(p.Translations,
+				Translation{other.Lang, other.text("language"), other.Home + path, s.URL(other.folder + path), other == s})
+		}
+	}
+	return p
+}
+
+// NotFound is the page that hosts show for a missing address.
+func (s *Site) NotFound() *Page {
+	p := s.page("missing", "", s.text("missing_title"), s.text("missing_text"))
+	p.Path, p.Canonical, p.NoIndex = s.folder+"404.html", "", true
+	return p
+}
+
+func (s *Site) text(key string, args ...string) string { return s.words.Text("site."+key, args...) }
+
+// textOr words a code that a record of a later release may not share with us.
+func (s *Site) textOr(key, fallback string) string {
+	if text, ok := s.words[key]; ok {
+		return text
+	}
+	return line(fallback, maxSentence)
+}
+
+func (s *Site) date(t time.Time) Date {
+	return Date{t.UTC().Format(time.DateOnly), t.UTC().Format(s.T["date_layout"])}
+}
+
+func (s *Site) verdict(v evidence.Verdict) Tag {
+	return Tag{string(v), s.words.Text("verdict." + string(v) + ".name")}
+}
+
+func (s *Site) status(class string) Tag {
+	return Tag{class, s.words.Text("status." + class + ".label")}
+}
+
+// statusClass is a check's status, with critical failures apart. A status unknown to us counts as no data.
+func statusClass(c evidence.Check) string {
+	if c.Critical {
+		return "critical"
+	}
+	switch c.Status {
+	case evidence.Pass, evidence.Partial, evidence.Fail, evidence.Error:
+		return string(c.Status)
+	}
+	return string(evidence.Skip)
+}
+
+func (s *Site) checkName(id string) string { return s.textOr("check."+id+".name", id) }
+
+func (s *Site) checkNames(ids []string) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = s.text("quoted", "text", s.checkName(id))
+	}
+	return line(strings.Join(names, s.T["comma"]), maxSentence)
+}
+
+// line makes outside text fit to show. It caps twice, since spelling out lengthens.
+func line(text string, limit int) string {
+	return safetext.Cap(safetext.Line(safetext.Cap(text, limit)), limit)
+}
+
+func webURL(raw string) string {
+	if len(raw) > maxURL {
+		return ""
+	}
+	return safetext.WebURL(raw)
+}
+
+// bare is an address without its scheme.
+func bare(address string) string {
+	if rest, ok := strings.CutPrefix(address, "https://"); ok {
+		return rest
+	}
+	return strings.TrimPrefix(address, "http://")
+}
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+// decimal drops trailing zeros: 8.25, 8.5, 8.
+func decimal(x float64) string {
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', 2, 64), "0"), ".")
+}
+
+// count groups thousands, as both languages do.
+func count(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}

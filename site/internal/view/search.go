@@ -1,0 +1,110 @@
+package view
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/repourl"
+)
+
+const maxKeys = 12
+
+// searchKeys are what a pasted command or address may name: packages, the repository and endpoints.
+func searchKeys(r *evidence.Record, entry evidence.IndexEntry) []string {
+	var keys []string
+	add := func(key string) {
+		key = strings.ToLower(line(key, maxSummary))
+		if key != "" && len(keys) < maxKeys && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	for _, address := range []string{entry.Repository, r.Listing.Repository} {
+		if repo, ok := repourl.Parse(address); ok {
+			add(bare(repo.URL()))
+		}
+	}
+	for _, p := range releases(r) {
+		if p.Registry == "oci" {
+			add(imageName(p.Name))
+		} else if p.Registry != evidence.MCPB {
+			add(p.Name)
+		}
+	}
+	for _, endpoint := range entry.Endpoints {
+		endpoint, _, _ = strings.Cut(endpoint, "?")
+		add(strings.TrimPrefix(strings.TrimRight(bare(endpoint), "/"), "www."))
+	}
+	return keys
+}
+
+// imageName drops an image's tag, its digest and the default registry.
+func imageName(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if i := strings.LastIndex(image, ":"); i > strings.LastIndex(image, "/") {
+		image = image[:i]
+	}
+	return strings.TrimPrefix(image, "docker.io/")
+}
+
+// searchIndex is read by site.js. It is in columns, which compress better than rows; Text has a line for each
+// server, whose tab-separated fields are the name, the title, the description and the keys.
+type searchIndex struct {
+	Verdicts []evidence.Verdict `json:"verdicts"`
+	Kinds    []string           `json:"kinds"`
+	Text     []string           `json:"text"`
+	Verdict  []int              `json:"verdict"`
+	// Score is -1 where there is none to show.
+	Score []int `json:"score"`
+	Kind  []int `json:"kind"`
+	// Rank orders equally good matches, highest first.
+	Rank []int `json:"rank"`
+	// Page is 0 for a server that has only its record.
+	Page []int `json:"page"`
+	// Slugs holds, by position, the slugs that differ from their names.
+	Slugs map[int]string `json:"slugs"`
+}
+
+// SearchIndex is the file that search works on, in every language.
+func SearchIndex(servers []*Summary) ([]byte, error) {
+	n := len(servers)
+	index := searchIndex{
+		Verdicts: verdicts, Kinds: kinds, Slugs: map[int]string{},
+		Text: make([]string, n), Verdict: make([]int, n), Score: make([]int, n), Kind: make([]int, n), Rank: make([]int, n), Page: make([]int, n),
+	}
+	for i, s := range servers {
+		name := line(s.Entry.Name, 2*maxName)
+		if name != s.Entry.Slug {
+			index.Slugs[i] = s.Entry.Slug
+		}
+		index.Text[i] = strings.Join(append([]string{name, s.title, s.description}, s.keys...), "\t")
+		index.Verdict[i], index.Kind[i], index.Score[i] = slices.Index(verdicts, s.Entry.Verdict), s.kinds, -1
+		if s.score != "" {
+			index.Score[i] = *s.Entry.Score
+		}
+		index.Rank[i] = searchRank(s)
+		if s.HasPage {
+			index.Page[i] = 1
+		}
+	}
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(index)
+	return b.Bytes(), err
+}
+
+// searchRank counts the mark as much as sixteen times the stars.
+func searchRank(s *Summary) int {
+	rank := 1 + bits.Len(uint(s.ownStars()))/2
+	switch s.Entry.Verdict {
+	case evidence.VerdictVerified:
+		return rank + 2
+	case evidence.VerdictDelisted:
+		return 0
+	}
+	return rank
+}

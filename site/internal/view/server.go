@@ -1,0 +1,246 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/repourl"
+)
+
+// maxItems caps the packages, endpoints and tool lists that a page names.
+const maxItems = 6
+
+// Server is a server's page.
+type Server struct {
+	// Name is empty when the page's title is the name.
+	Name, Description string
+	Verdict           Tag
+	// Reason says in a sentence why the server has its verdict.
+	Reason string
+	// Result is nil until the server has been checked.
+	Result  *Result
+	Facts   []Fact
+	Notices []Notice
+	Plan    *Plan
+	Groups  []Group
+	Tools   *Tools
+	Install Install
+	History *History
+
+	Badge, BadgeAlt, BadgeMarkdown, JSON string
+	Reports                              []Link
+	ResponseTime                         string
+}
+
+// Result holds the figures of the newest result.
+type Result struct {
+	// Score is empty when nothing could be checked.
+	Score, Checked string
+	Date           Date
+	Strip          Strip
+	Conditions     []Condition
+}
+
+// Condition is one of the mark's four conditions.
+type Condition struct {
+	Name string
+	Tag  Tag
+}
+
+// Fact is a line of what a result covers.
+type Fact struct {
+	Label  string
+	Values []Link
+	Tag    *Tag
+	Note   string
+}
+
+// Notice is something that a reader must know besides the verdict, such as a decision of the operator.
+type Notice struct{ Title, Text, Quote string }
+
+// ServerFolder is the folder of a server's page, badge and record within the site.
+func ServerFolder(slug string) string { return "servers/" + slug + "/" }
+
+// Server returns a record's page. It does not depend on the time, except through the record's standing.
+func (s *Site) Server(r *evidence.Record) *Page {
+	folder, standing := ServerFolder(r.Slug), r.Standing(s.now)
+	name := line(r.Name, 2*maxName)
+	v := &Server{
+		Description:   line(r.Listing.Description, maxSentence),
+		Verdict:       s.verdict(standing),
+		Reason:        s.reason(r, standing),
+		Facts:         s.facts(r),
+		Notices:       s.notices(r),
+		Plan:          s.plan(r, standing),
+		Tools:         s.tools(r),
+		Install:       s.install(r),
+		History:       s.history(r.Results),
+		Badge:         s.Root + folder + "badge.svg",
+		BadgeAlt:      s.badge(r).label(),
+		BadgeMarkdown: "[![mcpassay](" + markdownURL(s.URL(folder)) + "badge.svg)](" + markdownURL(s.URL(s.folder+folder)) + ")",
+		JSON:          s.Root + folder + "evidence.json",
+		Reports:       s.reports(r),
+	}
+	if v.ResponseTime = s.text("report_nowhere"); len(v.Reports) > 0 {
+		v.ResponseTime = s.text("report_promise", "hours", strconv.Itoa(s.config.ResponseHours))
+	}
+	if latest := r.Latest(); latest != nil {
+		v.Result, v.Groups = s.result(latest), s.groups(r)
+	}
+	title := cmp.Or(strings.TrimSpace(line(r.Listing.Title, maxName)), name)
+	if title != name {
+		v.Name = name
+	}
+	p := s.page("server", folder, title, line(s.text("server_description", "name", name, "verdict", v.Verdict.Text, "reason", v.Reason), 300))
+	p.HeadTitle = name + ": " + v.Verdict.Text + " · " + s.Title
+	p.Server = v
+	return p
+}
+
+var markdownURL = strings.NewReplacer("(", "%28", ")", "%29").Replace
+
+func statusOf(result *evidence.Result, id string) evidence.Status {
+	for _, c := range result.Checks {
+		if c.ID == id {
+			return c.Status
+		}
+	}
+	return evidence.Skip
+}
+
+func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
+	latest := r.Latest()
+	switch standing {
+	case evidence.VerdictVerified:
+		return s.text("reason_verified")
+	case evidence.VerdictPending:
+		return s.text("reason_pending")
+	case evidence.VerdictDelisted:
+		if r.Delisted.Code == "operator" {
+			return s.text("reason_removed", "date", s.date(r.Delisted.Since).Text)
+		}
+		return s.text("reason_unlisted", "date", s.date(r.Delisted.Since).Text)
+	case evidence.VerdictStale:
+		return s.text("reason_stale")
+	case evidence.VerdictInsufficientData:
+		if latest.Checked < checks.MinCoverage {
+			return s.text("reason_coverage", "checked", strconv.Itoa(latest.Checked), "needed", strconv.Itoa(checks.MinCoverage))
+		}
+		return s.text("reason_unread")
+	}
+	switch critical := latest.CriticalFailures(); {
+	case len(critical) > 0:
+		return s.text("reason_critical", "checks", s.checkNames(critical))
+	case statusOf(latest, checks.SourceRepository) == evidence.Fail:
+		return s.text("reason_repository")
+	case latest.Score < checks.MinScore:
+		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "needed", strconv.Itoa(checks.MinScore))
+	case evidence.Withheld(decisions(r)):
+		return s.text("reason_withheld")
+	}
+	return s.text("meaning_not_verified")
+}
+
+func (s *Site) result(latest *evidence.Result) *Result {
+	v := &Result{Score: score(latest), Checked: strconv.Itoa(latest.Checked), Date: s.date(latest.CheckedAt), Strip: s.strip(latest.Checks)}
+	// A condition that is unmet only for lack of data is no failure, and must not look like one.
+	for _, c := range []struct {
+		id     evidence.Condition
+		failed bool
+	}{
+		{evidence.ConditionScore, latest.Checked > 0},
+		{evidence.ConditionCritical, true},
+		{evidence.ConditionCoverage, false},
+		{evidence.ConditionRepository, statusOf(latest, checks.SourceRepository) == evidence.Fail},
+	} {
+		tag := Tag{"pass", s.text("met")}
+		if slices.Contains(latest.Unmet, c.id) {
+			tag = Tag{"skip", s.text("not_met")}
+			if c.failed {
+				tag.Class = "fail"
+			}
+		}
+		v.Conditions = append(v.Conditions, Condition{s.words.Text("condition." + string(c.id) + ".name"), tag})
+	}
+	return v
+}
+
+// score is empty for a result that checked nothing, since its 0 would read as a failure.
+func score(result *evidence.Result) string {
+	if result.Checked == 0 {
+		return ""
+	}
+	return strconv.Itoa(result.Score)
+}
+
+func (s *Site) facts(r *evidence.Record) []Fact {
+	entry := r.Entry(s.now)
+	packages, endpoints := Fact{Label: s.text("fact_packages")}, Fact{Label: s.text("fact_endpoints")}
+	for _, p := range first(releases(r), maxItems) {
+		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, 40))
+		packages.Values = append(packages.Values, Link{Text: text + " (" + line(p.Registry, 12) + ")"})
+		if p.Version != "" {
+			packages.Label = s.text("fact_version")
+		}
+	}
+	for _, endpoint := range first(entry.Endpoints, maxItems) {
+		endpoints.Values = append(endpoints.Values, Link{Text: line(endpoint, maxSummary)})
+	}
+	listing := Fact{Label: s.text("fact_listing")}
+	if source, ok := s.T["source_"+string(r.Listing.Source)]; ok {
+		listing.Values = append(listing.Values, Link{Text: source, Href: webURL(r.Listing.SourceURL)})
+	}
+	if r.Listing.Version != "" {
+		listing.Note = s.text("listed_version", "version", line(r.Listing.Version, 40))
+	}
+	website := Fact{Label: s.text("fact_website")}
+	if href := webURL(r.Listing.Website); href != "" {
+		website.Values = []Link{{Text: line(bare(href), 60), Href: href}}
+	}
+	return slices.DeleteFunc([]Fact{packages, endpoints, s.repository(entry, r.Latest()), listing, website},
+		func(f Fact) bool { return len(f.Values) == 0 && f.Note == "" })
+}
+
+// releases are the packages that the newest result covers, or else those of the listing.
+func releases(r *evidence.Record) []evidence.Release {
+	if latest := r.Latest(); latest != nil && len(latest.Packages) > 0 {
+		return latest.Packages
+	}
+	var listed []evidence.Release
+	for _, p := range r.Listing.Packages {
+		listed = append(listed, evidence.Release{Registry: p.Registry, Name: p.Name})
+	}
+	return listed
+}
+
+func (s *Site) repository(entry evidence.IndexEntry, latest *evidence.Result) Fact {
+	fact := Fact{Label: s.text("fact_repository"), Note: s.text("no_repository")}
+	if entry.Repository != "" {
+		link := Link{Text: line(entry.Repository, maxName)}
+		if repo, ok := repourl.Parse(entry.Repository); ok {
+			link = Link{Text: line(bare(repo.URL()), maxName), Href: webURL(repo.URL())}
+		}
+		fact.Values, fact.Note = []Link{link}, ""
+	}
+	if latest == nil || entry.Repository == "" && statusOf(latest, checks.SourceRepository) != evidence.Pass {
+		return fact
+	}
+	if latest.Repository != nil && latest.Repository.Commit != "" {
+		fact.Values = append(fact.Values, Link{Text: s.text("commit", "commit", shortCommit(latest.Repository.Commit))})
+	}
+	switch latest.RepositoryLink {
+	case evidence.LinkConfirmed:
+		fact.Tag, fact.Note = &Tag{"pass", s.text("link_confirmed")}, s.T["link_basis_"+latest.LinkBasis]
+	case evidence.LinkContradicted:
+		fact.Tag, fact.Note = &Tag{"fail", s.text("link_contradicted")}, s.text("link_contradicted_note")
+	default:
+		fact.Tag, fact.Note = &Tag{"skip", s.text("link_unconfirmed")}, s.text("link_unconfirmed_note")
+	}
+	return fact
+}
+
+func shortCommit(commit string) string { return line(string(first([]rune(commit), 7)), maxName) }

@@ -1,0 +1,170 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// A page describes the first tools and names the next; the record has them all.
+const (
+	maxDescribed = 10
+	maxNamed     = 60
+	maxToolName  = 64
+	maxReworded  = 5
+	maxSpans     = 12
+)
+
+// Tools is the section on a server's tools.
+type Tools struct {
+	Count string
+	// Sources say where and when each list was read.
+	Sources []string
+	Changes *Changes
+	List    []Tool
+	// Others names the tools past List, under the heading OthersTitle.
+	OthersTitle, Others string
+}
+
+// Tool is one tool.
+type Tool struct {
+	Name, Description string
+	Hints             []string
+}
+
+// Changes tells how the tools last changed.
+type Changes struct {
+	Title, Added, Removed, More string
+	Reworded                    []Reworded
+}
+
+// Reworded is a tool whose text changed.
+type Reworded struct {
+	Name, Note string
+	Diff       []Span
+}
+
+// Span is a run of words in a diff.
+type Span struct {
+	Text           string
+	Added, Removed bool
+}
+
+func (s *Site) tools(r *evidence.Record) *Tools {
+	changes := s.toolChanges(r.Results)
+	if len(r.Tools) == 0 && changes == nil {
+		return nil
+	}
+	v := &Tools{Count: count(len(r.Tools)), Changes: changes}
+	for _, list := range first(r.ToolLists, maxItems) {
+		origin, date := line(strings.TrimSpace(list.Origin+" "+list.Version), maxSummary), s.date(list.SeenAt).Text
+		source := s.text("tools_listed", "origin", origin, "date", date)
+		if list.FromSource {
+			source = s.text("tools_read", "origin", origin)
+		}
+		if list.Cut {
+			source += " " + s.text("tools_cut")
+		}
+		v.Sources = append(v.Sources, source)
+	}
+	all := byInterest(r)
+	for _, tool := range first(all, maxDescribed) {
+		v.List = append(v.List, Tool{line(tool.Name, maxToolName), line(cmp.Or(tool.Description, tool.Title), maxSummary), s.hints(tool.Annotations)})
+	}
+	if others := all[len(v.List):]; len(others) > 0 {
+		names := make([]string, len(others))
+		for i, tool := range others {
+			names[i] = tool.Name
+		}
+		v.OthersTitle, v.Others = s.text("tools_others", "count", count(len(others))), s.toolNames(names, maxNamed)
+	}
+	return v
+}
+
+// byInterest puts first the tools that evidence names, then those that call themselves destructive.
+func byInterest(r *evidence.Record) []evidence.Tool {
+	named := map[string]bool{}
+	if latest := r.Latest(); latest != nil {
+		for _, c := range latest.Checks {
+			for _, e := range c.Evidence {
+				named[e.Args["tool"]] = true
+			}
+		}
+	}
+	var cited, destructive, rest []evidence.Tool
+	for _, tool := range r.Tools {
+		switch a := tool.Annotations; {
+		case named[tool.Name]:
+			cited = append(cited, tool)
+		case a != nil && a.DestructiveHint != nil && *a.DestructiveHint:
+			destructive = append(destructive, tool)
+		default:
+			rest = append(rest, tool)
+		}
+	}
+	return slices.Concat(cited, destructive, rest)
+}
+
+func (s *Site) toolNames(names []string, limit int) string {
+	var shown []string
+	for _, name := range first(names, limit) {
+		shown = append(shown, line(name, maxToolName))
+	}
+	if len(names) > limit {
+		shown = append(shown, s.text("more_in_record", "count", count(len(names)-limit)))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func (s *Site) hints(a *evidence.Annotations) []string {
+	if a == nil {
+		return nil
+	}
+	var hints []string
+	add := func(hint *bool, value bool, text string) {
+		if hint != nil && *hint == value {
+			hints = append(hints, text)
+		}
+	}
+	add(a.ReadOnlyHint, true, s.text("hint_read_only"))
+	add(a.DestructiveHint, true, s.text("hint_destructive"))
+	if len(hints) == 0 {
+		add(a.DestructiveHint, false, s.text("hint_not_destructive"))
+	}
+	add(a.IdempotentHint, true, s.text("hint_idempotent"))
+	add(a.OpenWorldHint, true, s.text("hint_open_world"))
+	return hints
+}
+
+func toolsChanged(r evidence.Result) bool {
+	c := r.ToolChanges
+	return c != nil && len(c.Added)+len(c.Removed)+len(c.Reworded)+c.More > 0
+}
+
+func (s *Site) toolChanges(results []evidence.Result) *Changes {
+	i := slices.IndexFunc(results, toolsChanged)
+	if i < 0 {
+		return nil
+	}
+	c := results[i].ToolChanges
+	v := &Changes{
+		Title: s.text("tools_changed", "date", s.date(results[i].CheckedAt).Text),
+		Added: s.toolNames(c.Added, maxDescribed), Removed: s.toolNames(c.Removed, maxDescribed),
+	}
+	for _, tool := range first(c.Reworded, maxReworded) {
+		reworded := Reworded{Name: line(tool.Name, maxToolName)}
+		if tool.Minor {
+			reworded.Note = s.text("tools_minor")
+		}
+		for _, span := range first(tool.Diff, maxSpans) {
+			reworded.Diff = append(reworded.Diff, Span{line(span.Text, maxSummary), span.Op == "+", span.Op == "-"})
+		}
+		v.Reworded = append(v.Reworded, reworded)
+	}
+	if more := c.More + len(c.Reworded) - len(v.Reworded); more > 0 {
+		v.More = s.text("tools_more_changes", "count", count(more))
+	}
+	return v
+}
