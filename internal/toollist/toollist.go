@@ -11,9 +11,6 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// maxSchemaDepth is far past any real schema. A deeper one could make a record too deep to read back.
-const maxSchemaDepth = 100
-
 var errNoList = errors.New(`no tool list: expected an array of tools, or an object with "tools" or "result.tools"`)
 
 // object is used in place of structs, whose fields match in any letter case: "Description" must not
@@ -23,6 +20,7 @@ type object map[string]json.RawMessage
 // Parse decodes an array of tools, a tools/list result, or a whole JSON-RPC reply. A field of the wrong
 // type is kept as text if it holds any, and dropped otherwise. A syntax error is a *json.SyntaxError.
 func Parse(data []byte) ([]evidence.Tool, error) {
+	data = Shallow(data)
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
 		return parseArray(data)
 	}
@@ -137,35 +135,12 @@ func schema(spellings ...json.RawMessage) json.RawMessage {
 		if !bytes.HasPrefix(value, []byte("{")) && Text(value) == "" {
 			continue
 		}
-		if depth(value) > maxSchemaDepth {
-			value, _ = json.Marshal(stringsIn(value)) // strings always encode
-		}
 		var compact bytes.Buffer
 		if json.Compact(&compact, bytes.ToValidUTF8(value, []byte("\ufffd"))) == nil {
 			return compact.Bytes()
 		}
 	}
 	return nil
-}
-
-// depth returns how deeply valid JSON nests.
-func depth(value json.RawMessage) int {
-	deepest, level, quoted := 0, 0, false
-	for i := 0; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
-			level++
-			deepest = max(deepest, level)
-		case c == '}' || c == ']':
-			level--
-		}
-	}
-	return deepest
 }
 
 // Text returns a JSON string, or the strings within any other JSON value, one a line.
@@ -179,7 +154,7 @@ func Text(value json.RawMessage) string {
 
 // stringsIn returns the keys and strings of a JSON value in order.
 func stringsIn(value json.RawMessage) []string {
-	found := []string{}
+	var found []string
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.UseNumber() // or a number too large for a float would end the search
 	for {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+
+	"github.com/mcpassay/mcpassay/internal/toollist"
 )
 
 // events passes on only the server-sent events that carry the protocol. Other clients skip greetings,
@@ -86,7 +88,7 @@ func (s *events) pass(e event) error {
 	case (e.name == "" || e.name == "message") && isMessage(e.data):
 		s.ready.Write(e.resumption)
 		s.ready.WriteString("data: ")
-		s.ready.Write(e.data)
+		s.ready.Write(toollist.Shallow(e.data))
 		s.ready.WriteString("\n\n")
 	case e.resumption != nil:
 		s.ready.Write(append(e.resumption, '\n'))

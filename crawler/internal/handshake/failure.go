@@ -28,6 +28,7 @@ type failure struct {
 	unreached bool
 	tooLarge  bool
 	status    int
+	mediaType string
 	rpcError  *jsonrpc.Error
 }
 
@@ -35,6 +36,8 @@ type failure struct {
 func (f *failure) settles() bool {
 	return f == nil || f.outcome != facts.NotMCP && f.outcome != facts.Silent
 }
+
+func (f *failure) isOutage() bool { return f != nil && f.outage != "" }
 
 // explain works out what lies behind an error, from what the wire saw.
 func (s *session) explain(err error) *failure {
@@ -63,7 +66,7 @@ func (s *session) explain(err error) *failure {
 }
 
 func fromReply(last exchange) *failure {
-	f := &failure{outcome: facts.NotMCP, observed: describe(last), status: last.status, rpcError: last.rpcError}
+	f := &failure{outcome: facts.NotMCP, observed: describe(last), status: last.status, mediaType: last.mediaType, rpcError: last.rpcError}
 	switch status := last.status; {
 	case status == http.StatusTooManyRequests:
 		return &failure{outage: facts.RateLimited}

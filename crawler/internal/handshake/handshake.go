@@ -44,7 +44,7 @@ func (p *Prober) Probe(ctx context.Context, remote evidence.Remote) facts.Endpoi
 	if outcome != "" {
 		return facts.Endpoint{URL: remote.URL, Outcome: outcome}
 	}
-	v := &visit{prober: p, address: address, route: &route{layer: p.layer, moved: map[string]*url.URL{}}}
+	v := p.newVisit(address)
 	transports := []string{streamable, legacySSE}
 	if strings.EqualFold(remote.Type, legacySSE) {
 		slices.Reverse(transports)
@@ -68,6 +68,10 @@ type visit struct {
 	address  *url.URL
 	route    *route
 	observed []string
+}
+
+func (p *Prober) newVisit(address *url.URL) *visit {
+	return &visit{prober: p, address: address, route: &route{layer: p.layer, moved: map[string]*url.URL{}}}
 }
 
 // run tries each transport, and then once more the first that met silence. When all fail, the listed
@@ -105,20 +109,33 @@ func (v *visit) run(ctx context.Context, transports []string) (facts.Endpoint, *
 	return facts.Endpoint{}, failures[0]
 }
 
-// try opens a session over one transport, in whichever way the server accepts.
+// try opens a session over one transport, in whichever way the server accepts. Once one has opened, only
+// an outage is a failure.
 func (v *visit) try(ctx context.Context, transport string) (facts.Endpoint, *failure) {
-	endpoint, failed := v.attempt(ctx, transport, lastWithInitialize)
-	if older := failed.olderRevision(transport); older != "" {
-		endpoint, failed = v.attempt(ctx, transport, older)
+	a := v.attempt(ctx, transport, lastWithInitialize)
+	if older := a.failed.olderRevision(transport); older != "" && !a.opened {
+		a = v.attempt(ctx, transport, older)
 	}
-	if transport == streamable && failed.mayWantDiscover() {
-		return v.attempt(ctx, transport, firstWithDiscover)
+	if transport == streamable && a.mayWantDiscover() {
+		if next := v.attempt(ctx, transport, firstWithDiscover); !a.opened || next.opened || next.failed.isOutage() {
+			a = next
+		}
 	}
-	return endpoint, failed
+	if a.opened && !a.failed.isOutage() {
+		return a.endpoint, nil
+	}
+	return a.endpoint, a.failed
 }
 
-// attempt holds one session. Once it has opened, only an outage is a failure.
-func (v *visit) attempt(ctx context.Context, transport, revision string) (facts.Endpoint, *failure) {
+// attempt is how one session went.
+type attempt struct {
+	opened   bool
+	endpoint facts.Endpoint
+	// failed is what ended the opening or, after that, the listing.
+	failed *failure
+}
+
+func (v *visit) attempt(ctx context.Context, transport, revision string) attempt {
 	s := newSession(ctx, v.prober.endpoints, v.route)
 	defer s.close()
 	greeting, failed := s.open(transport, v.address, revision)
@@ -126,17 +143,17 @@ func (v *visit) attempt(ctx context.Context, transport, revision string) (facts.
 		if failed.observed != "" && !slices.Contains(v.observed, failed.observed) {
 			v.observed = append(v.observed, failed.observed)
 		}
-		return facts.Endpoint{}, failed
+		return attempt{failed: failed}
 	}
-	endpoint := facts.Endpoint{Protocol: greeting.revision, Transport: transport, Instructions: greeting.instructions}
-	if greeting.tooNew {
-		return endpoint, nil
+	var list toolList
+	if !greeting.tooNew {
+		list, failed = s.listTools(greeting)
 	}
-	list, failed := s.listTools(greeting)
-	endpoint.Listed, endpoint.Cut, endpoint.Tools = list.listed, list.cut, list.tools
-	if failed != nil && failed.outage != "" {
+	if failed.isOutage() {
 		s.wire.abort(nil) // a server that asks for fewer requests is sent no goodbye
-		return endpoint, failed
 	}
-	return endpoint, nil
+	return attempt{opened: true, failed: failed, endpoint: facts.Endpoint{
+		Protocol: greeting.revision, Transport: transport, Instructions: greeting.instructions,
+		Listed: list.listed, Cut: list.cut, Tools: list.tools,
+	}}
 }

@@ -158,10 +158,17 @@ func (f *failure) olderRevision(transport string) string {
 	return firstStreamable
 }
 
-// mayWantDiscover reports whether initialize was refused in a way that a server without it might choose.
-func (f *failure) mayWantDiscover() bool {
-	if f.settles() {
+// mayWantDiscover reports whether a session failed as it might with a server that has no initialize.
+func (a attempt) mayWantDiscover() bool {
+	f := a.failed
+	switch {
+	case f.settles(), f.status == http.StatusMethodNotAllowed && f.rpcError == nil:
 		return false
+	case a.opened:
+		// go-sdk's servers answer initialize whatever they speak, and refuse the revision in what follows.
+		return len(a.endpoint.Tools) == 0 && (f.status == http.StatusBadRequest || slices.Contains(f.supported(), firstWithDiscover))
+	case f.status/100 == 2:
+		return f.mediaType == jsonType || f.mediaType == streamType
 	}
-	return f.rpcError != nil || f.outcome == facts.NotMCP && f.status/100 == 4 && f.status != http.StatusMethodNotAllowed
+	return f.rpcError != nil || f.outcome == facts.NotMCP && f.status/100 == 4
 }

@@ -59,6 +59,7 @@ func (s *session) notify(method string) *failure {
 
 // call returns a result as the server wrote it.
 func (s *session) call(method string, params requestParams) (json.RawMessage, *failure) {
+	defer s.wire.watchdog.Stop() // the time that we take over a result is not the server's
 	s.calls++
 	id, _ := jsonrpc.MakeID(float64(s.calls)) // a number is a valid id
 	encoded, err := json.Marshal(params)

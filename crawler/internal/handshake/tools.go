@@ -31,7 +31,7 @@ func (s *session) listTools(g greeting) (toolList, *failure) {
 	if !g.stateless {
 		params = requestParams{}
 		// Some servers refuse the notification and list their tools regardless.
-		if failed := s.notify("notifications/initialized"); failed != nil && failed.outage != "" {
+		if failed := s.notify("notifications/initialized"); failed.isOutage() {
 			return toolList{}, failed
 		}
 	}

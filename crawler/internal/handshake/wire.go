@@ -1,6 +1,7 @@
 package handshake
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpassay/mcpassay/internal/toollist"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -131,11 +133,20 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 	case isLegacyStream(req):
 		discard(resp)
 		return nil, errRefused
-	case mediaType(resp) != jsonType:
+	case mediaType(resp) == jsonType:
+		resp.Body = readMessage(resp.Body)
+	default:
 		discard(resp)
 		resp.Body = http.NoBody
 	}
 	return resp, nil
+}
+
+// readMessage reads a JSON reply into a form that is not too deep for go-sdk.
+func readMessage(body io.ReadCloser) io.ReadCloser {
+	defer body.Close()
+	data, _ := io.ReadAll(body) // meteredBody notes the error
+	return io.NopCloser(bytes.NewReader(toollist.Shallow(data)))
 }
 
 // isLegacyStream tells the GET that opens the legacy transport from one that resumes a streamed answer.
@@ -173,6 +184,8 @@ func (w *wire) send(original *http.Request, address *url.URL) (*http.Response, e
 	// The session's context replaces go-sdk's, whose deadlines would count our pacing.
 	req := original.Clone(w.ctx)
 	req.URL, req.Host = address, ""
+	// This sends nothing. It lets net/http repeat a request that met a kept connection just as it closed.
+	req.Header["Idempotency-Key"] = nil
 	if original.GetBody != nil {
 		req.Body, _ = original.GetBody() // a copy of bytes in memory
 	}
