@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -22,6 +23,10 @@ func (c *Client) Get(ctx context.Context, address string, header http.Header) (R
 	if header != nil {
 		req.Header = header
 	}
+	return c.do(req)
+}
+
+func (c *Client) do(req *http.Request) (Reply, error) {
 	resp, err := c.HTTP.Do(req)
 	if err != nil {
 		return Reply{}, err
@@ -39,8 +44,25 @@ func (c *Client) Get(ctx context.Context, address string, header http.Header) (R
 
 // GetJSON fetches an address and decodes its reply.
 func GetJSON[T any](ctx context.Context, c *Client, address string) (T, error) {
+	return decode[T](c.Get(ctx, address, http.Header{"Accept": {"application/json"}}))
+}
+
+// PostJSON sends a value as JSON and decodes the reply.
+func PostJSON[T, Body any](ctx context.Context, c *Client, address string, body Body) (T, error) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return decode[T](Reply{}, err)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(data))
+	if err != nil {
+		return decode[T](Reply{}, err)
+	}
+	req.Header.Set("Content-Type", "application/json")
+	return decode[T](c.do(req))
+}
+
+func decode[T any](reply Reply, err error) (T, error) {
 	var v T
-	reply, err := c.Get(ctx, address, http.Header{"Accept": {"application/json"}})
 	if err == nil {
 		err = json.Unmarshal(reply.Body, &v)
 	}

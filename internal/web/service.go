@@ -187,15 +187,9 @@ type wholeBody struct {
 
 func (*wholeBody) Close() error { return nil }
 
-// DeclaredTooLargeError is an [ErrTooLarge] whose reply gave its size in advance.
-type DeclaredTooLargeError struct{}
-
-func (DeclaredTooLargeError) Error() string { return ErrTooLarge.Error() }
-func (DeclaredTooLargeError) Unwrap() error { return ErrTooLarge }
-
 func readCapped(resp *http.Response, limit int64) ([]byte, error) {
 	if resp.ContentLength > limit {
-		return nil, DeclaredTooLargeError{}
+		return nil, &TooLargeError{Declared: true}
 	}
 	var buf bytes.Buffer
 	buf.Grow(int(max(resp.ContentLength, 0)) + bytes.MinRead)
@@ -203,7 +197,7 @@ func readCapped(resp *http.Response, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if int64(buf.Len()) > limit {
-		return nil, ErrTooLarge
+		return nil, &TooLargeError{Head: [2]byte(buf.Bytes())}
 	}
 	return buf.Bytes(), nil
 }

@@ -1,0 +1,155 @@
+// Package github reads repositories: through batched GraphQL with a token, and through REST without.
+package github
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/web"
+)
+
+// maxText is where GitHub's GraphQL API cuts a file. REST is held to the same, so that both give one result.
+const maxText = 512_000
+
+// ErrBadToken is GitHub's rejection of our token. It says nothing of any server, so the run must stop.
+var ErrBadToken = errors.New("GitHub rejected the token in GITHUB_TOKEN (401 Bad credentials): renew it, or unset it to go without")
+
+// Place is a folder of a repository.
+type Place struct {
+	// Repo is owner/name.
+	Repo, Folder string
+}
+
+// Survey is the little that tells whether a place has changed.
+type Survey struct {
+	Repo facts.Fact[facts.GitHubRepo]
+	// Readme is the folder's README, else the repository's.
+	Readme facts.Fact[Readme]
+}
+
+// Readme locates a README.
+type Readme struct {
+	Path string
+	// ID is the git blob id.
+	ID string
+	// Content is set when it came at no extra cost.
+	Content *Content
+}
+
+// File names a file or folder on a repository's default branch.
+type File struct {
+	Repo, Path string
+	Folder     bool
+}
+
+// Content is a file's text or a folder's file names.
+type Content struct {
+	Text  string
+	Cut   bool
+	Names []string
+}
+
+// Client reads from GitHub. Its methods return one value for each input, in order.
+type Client struct {
+	rest    *rest
+	graphql *graphql
+}
+
+// New returns a client. now decides only whether a repository's releases are worth a REST request.
+func New(layer *web.Layer, base, token string, now time.Time) *Client {
+	c := &Client{rest: &rest{api: newAPI(layer, base, ""), now: now}}
+	if token != "" {
+		c.graphql = &graphql{api: newAPI(layer, base, token), anonymous: c.rest}
+	}
+	return c
+}
+
+// Batched reports whether many repositories are read in one request.
+func (c *Client) Batched() bool { return c.graphql != nil }
+
+// Requests returns how many requests have been sent.
+func (c *Client) Requests() int {
+	if c.Batched() {
+		return c.rest.web.Requests() + c.graphql.web.Requests()
+	}
+	return c.rest.web.Requests()
+}
+
+// Err returns ErrBadToken once GitHub has rejected the token.
+func (c *Client) Err() error {
+	if c.Batched() && c.graphql.rejected.Load() {
+		return ErrBadToken
+	}
+	return nil
+}
+
+// Spent reports whether the latest request met a rate limit that could not be waited out.
+func (c *Client) Spent() bool {
+	if c.Batched() {
+		return c.graphql.spent.Load()
+	}
+	return c.rest.spent.Load()
+}
+
+// Identify resolves repositories far enough to compare them.
+func (c *Client) Identify(ctx context.Context, repos []string) []facts.Fact[facts.GitHubRepo] {
+	if c.Batched() {
+		return c.graphql.identify(ctx, repos)
+	}
+	return each(ctx, repos, c.rest.identify)
+}
+
+// Survey reads the repositories of places and finds their READMEs.
+func (c *Client) Survey(ctx context.Context, places []Place) []Survey {
+	if c.Batched() {
+		return c.graphql.survey(ctx, places)
+	}
+	return each(ctx, places, c.rest.survey)
+}
+
+// Files reads files and folders. Those of one repository should be next to each other.
+func (c *Client) Files(ctx context.Context, files []File) []facts.Fact[Content] {
+	if c.Batched() {
+		return c.graphql.files(ctx, files)
+	}
+	return each(ctx, files, c.rest.file)
+}
+
+// api is go-github over the shared HTTP layer, with or without the token.
+type api struct {
+	*gh.Client
+	web   *web.Client
+	spent atomic.Bool
+}
+
+func newAPI(layer *web.Layer, base, token string) *api {
+	client := layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, Token: token, Quota: true})
+	a := &api{Client: gh.NewClient(client.HTTP), web: client}
+	a.BaseURL, _ = url.Parse(base + "/") // the configuration has checked it
+	return a
+}
+
+// call makes a request, waiting once for a spent quota, and turns go-github's errors into the layer's.
+func (a *api) call(ctx context.Context, request func() error) error {
+	err := request()
+	// go-github refuses to send once a reply has said that nothing remains.
+	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
+		if err = a.web.Pause(ctx, limit.Rate.Reset.Add(time.Second)); err == nil {
+			err = request()
+		}
+	}
+	if _, ok := errors.AsType[*gh.RateLimitError](err); ok {
+		err = web.ErrRateLimited
+	}
+	a.spent.Store(errors.Is(err, web.ErrRateLimited))
+	if reply, ok := errors.AsType[*gh.ErrorResponse](err); ok {
+		return errors.Join(web.StatusError(reply.Response.StatusCode), err)
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/mcpassay/mcpassay/internal/repourl"
+)
+
+// Pyproject is what a pyproject.toml says.
+type Pyproject struct {
+	Name, Version, Description, License, Repository string
+}
+
+// licenseField is PEP 639's string, or the older table with a text or a file.
+type licenseField string
+
+func (l *licenseField) UnmarshalTOML(value any) error {
+	if table, ok := value.(map[string]any); ok {
+		if value = table["text"]; value == nil {
+			value = table["file"]
+		}
+	}
+	text, _ := value.(string)
+	*l = licenseField(text)
+	return nil
+}
+
+// ParsePyproject reads the standard [project] table, or Poetry's older one.
+func ParsePyproject(text string) (Pyproject, error) {
+	type table struct {
+		Name, Version, Description, Repository string
+		License                                licenseField
+		URLs                                   map[string]string
+	}
+	var file struct {
+		Project table
+		Tool    struct{ Poetry table }
+	}
+	if _, err := toml.Decode(text, &file); err != nil {
+		return Pyproject{}, err
+	}
+	t := file.Project
+	if t.Name == "" {
+		t = file.Tool.Poetry
+	}
+	return Pyproject{Name: t.Name, Version: t.Version, Description: t.Description, License: string(t.License), Repository: cmp.Or(t.Repository, SourceURL(t.URLs))}, nil
+}
+
+var (
+	// sourceLabels are trusted on any host, and the others only on a known forge, since a home page is often no repository.
+	sourceLabels = []string{"source", "repository", "sourcecode", "code", "repo", "github", "gitlab"}
+	otherLabels  = []string{"homepage", "home", "issues", "issue", "issuetracker", "bugtracker", "bugreports", "bugs", "tracker", "changelog", "download"}
+	forges       = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
+)
+
+// SourceURL picks the repository from a Python project's URLs, whose labels are free text.
+func SourceURL(urls map[string]string) string {
+	labels := slices.Sorted(maps.Keys(urls))
+	for _, wanted := range slices.Concat(sourceLabels, otherLabels) {
+		for _, label := range labels {
+			if plainLabel(label) != wanted {
+				continue
+			}
+			repo, ok := repourl.Parse(urls[label])
+			if ok && strings.Contains(urls[label], ":") && (slices.Contains(sourceLabels, wanted) || slices.Contains(forges, repo.Host)) {
+				return urls[label]
+			}
+		}
+	}
+	return ""
+}
+
+func plainLabel(label string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, label)
+}
