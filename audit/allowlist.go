@@ -54,15 +54,11 @@ func Allowlist(ctx context.Context, o Options) (Lists, error) {
 		return Lists{}, err
 	}
 	var lists Lists
-	for _, claim := range j.directory.Claims {
-		owner, _ := j.directory.Owner(claim.Identity)
-		if owner == nil || owner.Listing != claim.Listing {
-			continue
-		}
+	for claim := range j.directory.Owned() {
 		switch server := j.judge(claim.Identity, ""); {
 		case !server.Fails() && server.Verdict != evidence.VerdictDelisted:
 			lists.Allowed = append(lists.Allowed, allowing(claim.Identity, claim.Listed)...)
-		case server.Fails() && deserved(owner, server):
+		case server.Fails() && deserved(claim, server):
 			lists.Denied = append(lists.Denied, denying(claim.Identity, claim.Listed)...)
 		}
 	}
@@ -83,7 +79,7 @@ func Allowlist(ctx context.Context, o Options) (Lists, error) {
 
 // deserved reports whether a critical failure is known to be that of the thing claimed. Without proof
 // of ownership it may lie in a stranger's README, unless the check was of the address or package itself.
-func deserved(claim *directory.Claim, server Server) bool {
+func deserved(claim directory.Claim, server Server) bool {
 	critical := claim.Listing.Critical
 	switch {
 	case !slices.ContainsFunc(server.Flags, func(f Flag) bool { return f.Code == policy.Critical && f.Waiver == "" }):

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +53,21 @@ func TestAllowlist(t *testing.T) {
 				t.Errorf("%s: allowed %q, denied %q, %v", c.why, flatten(lists.Allowed), flatten(lists.Denied), err)
 			}
 			slices.Reverse(c.index)
+		}
+	}
+}
+
+// The catalogue's size, with a twentieth of the listings on one address.
+func BenchmarkAllowlist(b *testing.B) {
+	var index listings
+	for i := range 50000 {
+		index = append(index, listing(fmt.Sprintf("example.s%d/a", i),
+			release("npm", fmt.Sprintf("acme-%d", i), "1.0.0", true), endpoint(fmt.Sprintf("https://s%d.example/mcp", max(i, 2500)))))
+	}
+	o := options(b, "", index)
+	for b.Loop() {
+		if _, err := Allowlist(b.Context(), o); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -58,7 +58,7 @@ var (
 
 type listings = []evidence.IndexEntry
 
-func file(t *testing.T, name string, data []byte) string {
+func file(t testing.TB, name string, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, data, 0o600); err != nil {
@@ -67,7 +67,7 @@ func file(t *testing.T, name string, data []byte) string {
 	return path
 }
 
-func options(t *testing.T, policy string, entries listings) Options {
+func options(t testing.TB, policy string, entries listings) Options {
 	t.Helper()
 	index, err := json.Marshal(evidence.Index{Format: evidence.Format, Servers: append(listings{}, entries...)})
 	if err != nil {

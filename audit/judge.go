@@ -32,7 +32,7 @@ func newJudge(ctx context.Context, o Options, rules policy.Policy) (*judge, erro
 		return nil, err
 	}
 	j := &judge{directory: directory.New(index, o.Now), policy: rules, now: o.Now}
-	if len(j.directory.Claims) == 0 {
+	if j.directory.Empty() {
 		o.warn(errors.New("the index names no package or endpoint, so no server can be matched with a listing"))
 	}
 	return j, nil

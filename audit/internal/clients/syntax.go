@@ -18,12 +18,13 @@ import (
 
 const (
 	maxDepth = 200
-	// The TOML parser has no limit on nesting, so its input is bounded instead.
+	// The TOML parser has no limit on nesting and takes quadratic time over it, so its input is bounded instead.
 	maxTOMLBytes    = 1 << 20
 	maxTOMLBrackets = 5000
+	maxTOMLBraces   = 500
 )
 
-// ErrEmpty is a JSON file with nothing but white space and comments.
+// ErrEmpty is a file with nothing but white space and comments.
 var ErrEmpty = errors.New("the file is empty")
 
 var jsonPlace = regexp.MustCompile(`^hujson: line (\d+), column (\d+): `)
@@ -96,21 +97,28 @@ func afterString(data []byte) []byte {
 	return nil
 }
 
+var deepKey = regexp.MustCompile(`(\.[ \t]*([\w-]+|"(\\.|[^"\\\n])*"|'[^'\n]*')[ \t]*){32}`)
+
 // parseTOML returns Codex's table of servers in the form of a JSON config.
 func parseTOML(path string, data []byte) (node, error) {
-	if len(data) > maxTOMLBytes || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxTOMLBrackets {
-		return node{}, fmt.Errorf("%s: past the limit for TOML of %d MiB and %d tables and arrays", path, maxTOMLBytes>>20, maxTOMLBrackets)
+	if len(data) > maxTOMLBytes || bytes.Count(data, []byte("[")) > maxTOMLBrackets || bytes.Count(data, []byte("{")) > maxTOMLBraces || deepKey.Match(data) {
+		return node{}, fmt.Errorf("%s: past the limits for TOML: %d MiB, %d tables and arrays, %d inline tables, 32 parts to a key",
+			path, maxTOMLBytes>>20, maxTOMLBrackets, maxTOMLBraces)
 	}
 	var file struct {
 		Servers any `toml:"mcp_servers" json:"mcp_servers"`
 	}
-	if _, err := toml.Decode(string(data), &file); err != nil {
+	meta, err := toml.Decode(string(data), &file)
+	if err != nil {
 		parse, _ := errors.AsType[toml.ParseError](err)
 		cause := `look for a missing quote, comma or bracket, or a single backslash`
 		if strings.Contains(parse.Message, "already") {
 			cause = "a key or table is defined twice"
 		}
 		return node{}, fmt.Errorf("%s:%d:%d: not valid TOML: %s", path, parse.Position.Line, parse.Position.Col, cause)
+	}
+	if len(meta.Keys()) == 0 {
+		return node{}, fmt.Errorf("%s: %w", path, ErrEmpty)
 	}
 	converted, err := json.Marshal(file)
 	if err != nil {

@@ -3,6 +3,7 @@ package directory
 
 import (
 	"cmp"
+	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,8 +33,7 @@ func (c Claim) Proven() bool { return c.proof > 0 }
 
 // Directory finds listings by what they name.
 type Directory struct {
-	// Claims holds every claim, in the index's order.
-	Claims []Claim
+	claims []Claim
 	byKey  map[string][]int
 }
 
@@ -43,8 +43,8 @@ func New(index evidence.Index, now time.Time) *Directory {
 	for _, entry := range index.Servers {
 		entry.Verdict = standing(entry, now)
 		for _, claim := range claims(&entry) {
-			d.byKey[claim.Identity.Key] = append(d.byKey[claim.Identity.Key], len(d.Claims))
-			d.Claims = append(d.Claims, claim)
+			d.byKey[claim.Identity.Key] = append(d.byKey[claim.Identity.Key], len(d.claims))
+			d.claims = append(d.claims, claim)
 		}
 	}
 	return d
@@ -137,6 +137,28 @@ func (d *Directory) Owner(id launch.Identity) (owner *Claim, contested bool) {
 	return &best, false
 }
 
+// Empty reports whether no listing names anything.
+func (d *Directory) Empty() bool { return len(d.claims) == 0 }
+
+// Owned yields the claims whose listing is the owner of what they name.
+func (d *Directory) Owned() iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
+		// Thousands of listings may name one address, so its owner is worked out once.
+		owners := map[string]*Claim{}
+		for _, claim := range d.claims {
+			thing := claim.Identity.Key + "?" + claim.Identity.Address.Query.Encode()
+			owner, known := owners[thing]
+			if !known {
+				owner, _ = d.Owner(claim.Identity)
+				owners[thing] = owner
+			}
+			if owner != nil && owner.Listing == claim.Listing && !yield(claim) {
+				return
+			}
+		}
+	}
+}
+
 func delisted(c Claim) int {
 	if c.Listing.Verdict == evidence.VerdictDelisted {
 		return 1
@@ -148,8 +170,8 @@ func delisted(c Claim) int {
 func (d *Directory) rivals(id launch.Identity) []Claim {
 	var rivals []Claim
 	for _, i := range d.byKey[id.Key] {
-		if covers(d.Claims[i].Identity.Address.Query, id.Address.Query) {
-			rivals = append(rivals, d.Claims[i])
+		if covers(d.claims[i].Identity.Address.Query, id.Address.Query) {
+			rivals = append(rivals, d.claims[i])
 		}
 	}
 	// Another registry may hand out any namespace, so its names prove nothing against the official one's.
