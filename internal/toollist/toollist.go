@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -19,10 +21,13 @@ type object map[string]json.RawMessage
 
 // Parse decodes an array of tools, a tools/list result, or a whole JSON-RPC reply. A field of the wrong
 // type is kept as text if it holds any, and dropped otherwise. A syntax error is a *json.SyntaxError.
-func Parse(data []byte) ([]evidence.Tool, error) {
+func Parse(data []byte) ([]evidence.Tool, error) { return ParseFirst(data, math.MaxInt) }
+
+// ParseFirst is [Parse] for at most limit tools, since a list of tiny ones takes many times its size in memory.
+func ParseFirst(data []byte, limit int) ([]evidence.Tool, error) {
 	data = Shallow(data)
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
-		return parseArray(data)
+		return parseArray(data, limit)
 	}
 	var document object
 	if err := json.Unmarshal(data, &document); err != nil {
@@ -38,26 +43,21 @@ func Parse(data []byte) ([]evidence.Tool, error) {
 	if !found {
 		return nil, missingList(document)
 	}
-	var entries []json.RawMessage
-	if json.Unmarshal(list, &entries) != nil {
+	if list[0] != '[' && string(list) != "null" {
 		return nil, errors.New(`no tool list: "tools" must be an array`)
 	}
-	return decodeAll(entries), nil
+	return decodeAll(list, limit), nil
 }
 
-// parseArray wants a named tool, since nothing else says that a bare array is a tool list.
-func parseArray(data []byte) ([]evidence.Tool, error) {
-	var entries []json.RawMessage
-	if err := json.Unmarshal(data, &entries); err != nil {
+// parseArray wants a named tool or no entry at all, since nothing else says that a bare array is a tool list.
+func parseArray(data []byte, limit int) ([]evidence.Tool, error) {
+	var list json.RawMessage
+	if err := json.Unmarshal(data, &list); err != nil {
 		return nil, err
 	}
-	tools := decodeAll(entries)
-	for _, tool := range tools {
-		if tool.Name != "" {
-			return tools, nil
-		}
-	}
-	if len(entries) > 0 {
+	tools := decodeAll(list, limit)
+	empty := len(bytes.TrimSpace(list[1:len(list)-1])) == 0
+	if !empty && !slices.ContainsFunc(tools, func(tool evidence.Tool) bool { return tool.Name != "" }) {
 		return nil, errNoList
 	}
 	return tools, nil
@@ -71,9 +71,13 @@ func missingList(document object) error {
 	return fmt.Errorf("no tool list: the reply is a JSON-RPC error, %.200q", Text(failure["message"]))
 }
 
-func decodeAll(entries []json.RawMessage) []evidence.Tool {
+// decodeAll reads a list that is known to be an array or null.
+func decodeAll(list json.RawMessage, limit int) []evidence.Tool {
 	tools := []evidence.Tool{}
-	for _, entry := range entries {
+	entries := json.NewDecoder(bytes.NewReader(list))
+	_, _ = entries.Token() // the opening bracket
+	var entry json.RawMessage
+	for len(tools) < limit && entries.More() && entries.Decode(&entry) == nil {
 		tool := decode(entry)
 		if tool.Name+tool.Title+tool.Description != "" || tool.InputSchema != nil || tool.OutputSchema != nil || tool.Annotations != nil {
 			tools = append(tools, tool)
@@ -146,7 +150,7 @@ func schema(spellings ...json.RawMessage) json.RawMessage {
 // Text returns a JSON string, or the strings within any other JSON value, one a line.
 func Text(value json.RawMessage) string {
 	var text string
-	if len(value) == 0 || json.Unmarshal(value, &text) == nil {
+	if !bytes.Contains(value, []byte(`"`)) || json.Unmarshal(value, &text) == nil {
 		return text
 	}
 	return strings.Join(stringsIn(value), "\n")

@@ -53,6 +53,13 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestParseFirst(t *testing.T) {
+	tools, err := ParseFirst([]byte(`{"tools":[0,{"name":"a"},{"name":"b"},{"name":"c"}]}`), 2)
+	if err != nil || len(tools) != 2 || tools[1].Name != "b" {
+		t.Errorf("got %+v, %v", tools, err)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for input, want := range map[string]string{
 		`{"name":"a-package"}`: "f.json: no tool list: expected",

@@ -32,8 +32,8 @@ import (
 
 const (
 	address = "https://mcp.notes.example/mcp"
-	// brief is the timeout of tests that wait for it to run out.
-	brief = 400 * time.Millisecond
+	// Tests that wait for the timeout set it to brief, or to instant if no request has to beat it.
+	brief, instant = time.Second, 100 * time.Millisecond
 )
 
 var notesTools = []evidence.Tool{
@@ -67,13 +67,18 @@ type site struct {
 
 func serve(t testing.TB, handler http.Handler, options web.Options) *site {
 	t.Helper()
+	return serveOver(t, "http/1.1", handler, options)
+}
+
+func serveOver(t testing.TB, protocol string, handler http.Handler, options web.Options) *site {
+	t.Helper()
 	s := &site{t: t}
 	s.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.note(r)
 		handler.ServeHTTP(w, r)
 	}))
 	certificate := selfSigned(t)
-	s.server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	s.server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{protocol}}
 	s.server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		s.connections.Add(map[http.ConnState]int64{http.StateNew: 1, http.StateClosed: -1, http.StateHijacked: -1}[state])
@@ -234,6 +239,7 @@ type scenario struct {
 	name      string
 	server    http.Handler
 	transport string
+	protocol  string
 	timeout   time.Duration
 	want      facts.Endpoint
 	asked     string
@@ -246,7 +252,7 @@ func run(t *testing.T, scenarios []scenario) {
 			if tt.timeout > 0 {
 				t.Parallel()
 			}
-			s := serve(t, tt.server, web.Options{Timeout: tt.timeout})
+			s := serveOver(t, cmp.Or(tt.protocol, "http/1.1"), tt.server, web.Options{Timeout: tt.timeout})
 			wantEndpoint(t, s.probe(tt.transport), tt.want)
 			if tt.asked != "" {
 				s.wantAsked(tt.asked)

@@ -88,7 +88,7 @@ func TestCallerLeavingIsAnOutage(t *testing.T) {
 // Listings on a crowded domain queue for longer than the timeout, and each is still judged on its own.
 func TestPacingIsNotSilence(t *testing.T) {
 	t.Parallel()
-	const listings, perSecond = 30, 50
+	const listings, perSecond = 30, 24
 	s := serve(t, at("mcp.notes.example/mcp", ordinary, notes(mcpsim.WebPage)), web.Options{Timeout: brief, RequestsPerSecond: perSecond})
 	start := time.Now()
 	var probes sync.WaitGroup
@@ -109,11 +109,13 @@ func TestNothingIsLeftOpen(t *testing.T) {
 	chatty := thenSilence(reply(200, streamType, `data: {"jsonrpc":"2.0","id":$id,"result":`+notesOpening+"}\n\n"))
 	servers := []http.Handler{except(ordinary, "initialize", chatty), endless("text/html", "<p>"), listing(endless(jsonType, "        ")), sdkHandler(streamable, nil, false)}
 	for mode := mcpsim.Streamable; mode <= mcpsim.StuckCursor; mode++ {
-		servers = append(servers, notes(mode))
+		if mode != mcpsim.Hang {
+			servers = append(servers, notes(mode))
+		}
 	}
-	var sites []*site
+	sites := []*site{serve(t, notes(mcpsim.Hang), web.Options{Timeout: instant})}
 	for _, server := range servers {
-		sites = append(sites, serve(t, server, web.Options{Timeout: brief / 2}))
+		sites = append(sites, serve(t, server, web.Options{}))
 	}
 	before := runtime.NumGoroutine()
 	var probes sync.WaitGroup

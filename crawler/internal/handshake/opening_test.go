@@ -76,9 +76,26 @@ func TestRefusals(t *testing.T) {
 		{name: "endless JSON", server: except(status(405), "POST", endless(jsonType, "        ")), want: failed(facts.NotMCP, "POST 200 application/json without end, GET 405")},
 		{name: "endless stream", server: endless(streamType, ": "+strings.Repeat("x", 99)+"\n"), want: failed(facts.NotMCP, "POST 200 text/event-stream without end, GET 200 text/event-stream without end")},
 		{name: "503", server: notes(mcpsim.Broken), want: failed(facts.Silent, "POST 503, GET 503"), asked: "initialize GET initialize"},
-		{name: "hang", server: notes(mcpsim.Hang), timeout: brief, want: failed(facts.Silent, "timeout")},
-		{name: "a stream with no answer", server: thenSilence(reply(200, streamType, "event: endpoint\ndata: /m\n\n")), timeout: brief, want: failed(facts.Silent, "timeout")},
+		{name: "hang", server: notes(mcpsim.Hang), timeout: instant, want: failed(facts.Silent, "timeout")},
+		{name: "a stream with no answer", server: thenSilence(reply(200, streamType, "event: endpoint\ndata: /m\n\n")), timeout: instant, want: failed(facts.Silent, "timeout")},
 		{name: "drops the connection", server: dropping, want: failed(facts.Silent, "connection broken")},
+	})
+}
+
+func TestHTTP2(t *testing.T) {
+	only := func(server http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if r.ProtoMajor != 2 {
+				t.Errorf("asked over %s", r.Proto)
+			}
+			server.ServeHTTP(w, r)
+		}
+	}
+	run(t, []scenario{
+		{name: "streamable", protocol: "h2", server: only(ordinary), want: ordinaryNotes, asked: usualRequests},
+		{name: "legacy", protocol: "h2", server: only(notes(mcpsim.LegacySSE)), transport: legacySSE, want: legacyNotes},
+		{name: "reset", protocol: "h2", server: only(dropping), want: failed(facts.Silent, "connection broken")},
+		{name: "hang", protocol: "h2", server: only(notes(mcpsim.Hang)), timeout: instant, want: failed(facts.Silent, "timeout")},
 	})
 }
 

@@ -73,7 +73,7 @@ func (s *session) page(params requestParams) ([]evidence.Tool, json.RawMessage, 
 	if failed != nil {
 		return nil, nil, failed
 	}
-	tools, err := toollist.Parse(result)
+	tools, err := toollist.ParseFirst(result, maxTools+1)
 	if err != nil {
 		return nil, nil, s.explain(errNoToolList)
 	}
@@ -99,5 +99,6 @@ func (l *toolList) add(tools []evidence.Tool) int {
 		l.seen[key] = true
 		l.tools = append(l.tools, tool)
 	}
+	l.cut = l.cut || len(tools) > maxTools // such a page was not read to its end
 	return len(l.tools) - before
 }

@@ -69,6 +69,7 @@ func TestToolLists(t *testing.T) {
 		{name: "declares no tools and has none", server: except(listing(unknown), "initialize", undeclared), want: whole()},
 		{name: "declares no tools and has some", server: except(ordinary, "initialize", undeclared), want: ordinaryNotes},
 		{name: "declares no tools until sign-in", server: except(listing(notes(mcpsim.SignIn)), "initialize", undeclared), want: noList},
+		{name: "a tool behind a flood of copies", server: listing(result(`{"tools":[` + strings.Repeat(`{"name":"a"},`, maxTools+1) + `{"name":"b"}]}`)), want: changed(whole("a"), cut)},
 		{name: "two tools of one name", server: listing(result(`{"tools":[{"name":"a"},null,{"name":"a","description":["other"]}]}`)),
 			want: changed(whole("a", "a"), func(e *facts.Endpoint) { e.Tools[1].Description = "other" })},
 	})
