@@ -114,7 +114,7 @@ func (w *wire) close() {
 // connection usable.
 func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
-		defer req.Body.Close()
+		_ = req.Body.Close() // each hop sends a copy
 	}
 	resp, err := w.follow(req)
 	if err != nil {
@@ -144,8 +144,8 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // readMessage reads a JSON reply into a form that is not too deep for go-sdk.
 func readMessage(body io.ReadCloser) io.ReadCloser {
-	defer body.Close()
 	data, _ := io.ReadAll(body) // meteredBody notes the error
+	_ = body.Close()
 	return io.NopCloser(bytes.NewReader(toollist.Shallow(data)))
 }
 
@@ -249,7 +249,7 @@ func discard(resp *http.Response) {
 	if resp.ContentLength > 0 && resp.ContentLength <= maxErrorBytes {
 		_, _ = io.Copy(io.Discard, resp.Body)
 	}
-	resp.Body.Close()
+	_ = resp.Body.Close()
 }
 
 // meteredBody ends the session when its replies together pass maxBytes.

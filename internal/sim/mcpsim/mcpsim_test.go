@@ -30,7 +30,7 @@ func TestOfficialClientListsTools(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer session.Close()
+			defer func() { _ = session.Close() }()
 			if opening := session.InitializeResult(); opening.ProtocolVersion != revision || opening.Instructions != "Keeps notes." {
 				t.Errorf("opened with %+v", opening)
 			}
