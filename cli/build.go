@@ -47,8 +47,12 @@ func (a *app) build(ctx context.Context, cfg config.Config, store evidence.Store
 	if err != nil {
 		return unfinished(err)
 	}
-	fmt.Fprintf(a.stdout, "Built %s: %d servers, %d pages, %d files, %.1f MB\n",
-		out, summary.Servers, summary.Pages, summary.Files, float64(summary.Bytes)/1e6)
+	servers := "servers"
+	if summary.Servers == 1 {
+		servers = "server"
+	}
+	fmt.Fprintf(a.stdout, "Built %s: %d %s, %d pages, %d files, %.1f MB\n",
+		out, summary.Servers, servers, summary.Pages, summary.Files, float64(summary.Bytes)/1e6)
 	if summary.Unreadable > 0 {
 		fmt.Fprintf(a.stdout, "Unreadable records left out: %d\n", summary.Unreadable)
 	}

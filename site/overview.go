@@ -55,7 +55,7 @@ func (b *builder) writeOverview(ctx context.Context) error {
 // writeFiles writes what is not a page. A file of content/ replaces ours of the same name.
 func (b *builder) writeFiles() error {
 	root := b.languages[0]
-	files := b.sitemaps()
+	files := sitemaps(root.URL(""), b.addresses)
 	files["api/v1/schema.json"] = evidence.Schema()
 	files["_headers"] = headers(root.Root)
 	files["robots.txt"] = []byte("User-agent: *\nAllow: /\nSitemap: " + root.URL("sitemap.xml") + "\n")
@@ -91,14 +91,14 @@ func (b *builder) index() ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-func (b *builder) sitemaps() map[string][]byte {
-	slices.Sort(b.addresses)
+func sitemaps(baseURL string, addresses []string) map[string][]byte {
+	slices.Sort(addresses)
 	files := map[string][]byte{}
 	var parts []string
-	for part := range slices.Chunk(b.addresses, sitemapSize) {
+	for part := range slices.Chunk(addresses, sitemapSize) {
 		name := fmt.Sprintf("sitemap-%d.xml", len(parts)+1)
 		files[name] = sitemap("urlset", "url", part)
-		parts = append(parts, b.languages[0].URL(name))
+		parts = append(parts, baseURL+name)
 	}
 	files["sitemap.xml"] = sitemap("sitemapindex", "sitemap", parts)
 	return files

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/gohugoio/hugo/parser/pageparser"
 
@@ -11,12 +12,13 @@ import (
 
 // Prose splits a Markdown file into its front matter's title and description, and its body.
 func Prose(name string, data []byte) (view.Prose, error) {
+	// Hugo would take a leading shortcode for JSON front matter.
+	if text := bytes.TrimSpace(data); !bytes.HasPrefix(text, []byte("---")) && !bytes.HasPrefix(text, []byte("+++")) {
+		return view.Prose{File: name, Body: string(data)}, nil
+	}
 	file, err := pageparser.ParseFrontMatterAndContent(bytes.NewReader(data))
 	if err != nil {
 		return view.Prose{}, fmt.Errorf("%s: front matter: %w", name, err)
-	}
-	if file.FrontMatterFormat == "" {
-		return view.Prose{Body: string(data)}, nil
 	}
 	field := func(key string) string {
 		if value := file.FrontMatter[key]; value != nil {
@@ -24,5 +26,7 @@ func Prose(name string, data []byte) (view.Prose, error) {
 		}
 		return ""
 	}
-	return view.Prose{Title: field("title"), Description: field("description"), Body: string(file.Content)}, nil
+	// Blank lines stand for the front matter, so that an error in the body gives the file's line.
+	padding := strings.Repeat("\n", bytes.Count(data[:len(data)-len(file.Content)], []byte("\n")))
+	return view.Prose{File: name, Title: field("title"), Description: field("description"), Body: padding + string(file.Content)}, nil
 }

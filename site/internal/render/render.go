@@ -32,11 +32,13 @@ codeFences = false
 title = true
 `
 
+const adapterFile = "content/_content.gotmpl"
+
 // adapter makes a Hugo page of each view. Hugo cleans paths and merges those that then collide, so it
 // is given only numbers; a template finds its view with the "view" partial.
 const adapter = `{{ range $i, $view := site.Params.views }}
 {{ $page := dict "path" (print $i) "layout" .Layout "params" (dict "view" $i) }}
-{{ with .Prose }}{{ $page = merge $page (dict "content" (dict "mediaType" "text/markdown" "value" .)) }}{{ end }}
+{{ with .Prose.Body }}{{ $page = merge $page (dict "content" (dict "mediaType" "text/markdown" "value" .)) }}{{ end }}
 {{ $.AddPage $page }}
 {{ end }}`
 
@@ -47,7 +49,7 @@ func Pages(layouts map[string][]byte, pages []*view.Page) (map[string][]byte, er
 		return files, nil
 	}
 	source, rendered := afero.NewMemMapFs(), afero.NewMemMapFs()
-	err := errors.Join(put(source, "hugo.toml", []byte(hugoConfig)), put(source, "content/_content.gotmpl", []byte(adapter)))
+	err := errors.Join(put(source, "hugo.toml", []byte(hugoConfig)), put(source, adapterFile, []byte(adapter)))
 	for name, data := range layouts {
 		err = errors.Join(err, put(source, name, data))
 	}
@@ -55,7 +57,7 @@ func Pages(layouts map[string][]byte, pages []*view.Page) (map[string][]byte, er
 		return nil, err
 	}
 	if err := build(source, rendered, pages); err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), inMemory("")+string(filepath.Separator), ""))
+		return nil, explain(err, layouts, pages)
 	}
 	for i, page := range pages {
 		data, err := afero.ReadFile(rendered, inMemory(fmt.Sprintf("public/%d/index.html", i)))
@@ -72,6 +74,23 @@ func Pages(layouts map[string][]byte, pages []*view.Page) (map[string][]byte, er
 		files[name] = data
 	}
 	return files, nil
+}
+
+// explain names the file at fault. Hugo names templates, but knows prose only by number, so each page of it is tried alone.
+func explain(err error, layouts map[string][]byte, pages []*view.Page) error {
+	text := strings.ReplaceAll(err.Error(), inMemory("")+string(filepath.Separator), "")
+	if len(pages) == 1 {
+		return errors.New(strings.ReplaceAll(text, filepath.FromSlash(adapterFile), pages[0].Prose.File))
+	}
+	for _, page := range pages {
+		if page.Prose.Body == "" {
+			continue
+		}
+		if _, err := Pages(layouts, []*view.Page{page}); err != nil {
+			return err
+		}
+	}
+	return errors.New(text)
 }
 
 // inMemory is a file's path in Hugo's file systems.

@@ -27,8 +27,8 @@ type History struct {
 
 // Bar is a result in the chart. X is its middle, in per cent of the width.
 type Bar struct {
-	Class, X, Label string
-	Y, Height       int
+	Class, X, Label, Day string
+	Y, Height            int
 }
 
 // Run is a result in the table.
@@ -60,8 +60,8 @@ func (s *Site) history(results []evidence.Result) *History {
 		run.Changes = strings.Join(changes, "\n")
 		h.Runs = append(h.Runs, run)
 		if len(results) > 1 {
-			x, height := 9+9.5*float64(len(results)-1-i), barHeight(result.Score)
-			h.Bars = append(h.Bars, Bar{string(result.Verdict), decimal(x), run.Score, chartTop + chartHeight - height, height})
+			x, height := 11+9.3*float64(len(results)-1-i), barHeight(result.Score)
+			h.Bars = append(h.Bars, Bar{string(result.Verdict), decimal(x), run.Score, result.CheckedAt.UTC().Format(s.T["day_layout"]), chartTop + chartHeight - height, height})
 		}
 	}
 	slices.Reverse(h.Bars)

@@ -12,19 +12,18 @@ import (
 
 // Prose is a Markdown file of content/.
 type Prose struct {
-	Title, Description, Body string
+	File, Title, Description, Body string
 	// Fragments are the bodies of the files whose names begin with "_", for the include shortcode.
 	Fragments map[string]string
 }
 
 // Method is what the shortcodes of content/ draw on.
 type Method struct {
-	Checks    []Definition
-	Rules     []Rule
-	Verdicts  []Meaning
-	Example   Example
-	Settings  map[string]string
-	Fragments map[string]string
+	Checks   []Definition
+	Rules    []Rule
+	Verdicts []Meaning
+	Example  Example
+	Settings map[string]string
 }
 
 // Definition is a row of the table of checks.
@@ -54,8 +53,8 @@ type Example struct {
 // Prose returns a page of prose.
 func (s *Site) Prose(path string, prose Prose) *Page {
 	p := s.page("prose", path, cmp.Or(prose.Title, s.Title), prose.Description)
-	p.Prose = prose.Body
-	p.Method = &Method{Example: s.example(), Fragments: prose.Fragments, Settings: map[string]string{
+	p.Prose = prose
+	p.Method = &Method{Example: s.example(), Settings: map[string]string{
 		"root":           s.Root,
 		"base_url":       s.URL(""),
 		"method":         strconv.Itoa(checks.Method),

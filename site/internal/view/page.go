@@ -97,7 +97,7 @@ type Page struct {
 	List   *List
 	Stats  *Stats
 	// Prose is the operator's or our own Markdown, never outside text.
-	Prose  string
+	Prose  Prose
 	Method *Method
 }
 

@@ -21,6 +21,8 @@ type Server struct {
 	Verdict           Tag
 	// Reason says in a sentence why the server has its verdict.
 	Reason string
+	// Cause is the id of the first check that failed critically.
+	Cause string
 	// Result is nil until the server has been checked.
 	Result  *Result
 	Facts   []Fact
@@ -90,6 +92,9 @@ func (s *Site) Server(r *evidence.Record) *Page {
 	}
 	if latest := r.Latest(); latest != nil {
 		v.Result, v.Groups = s.result(latest), s.groups(r)
+		if critical := latest.CriticalFailures(); len(critical) > 0 {
+			v.Cause = line(critical[0], maxName)
+		}
 	}
 	title := cmp.Or(strings.TrimSpace(line(r.Listing.Title, maxName)), name)
 	if title != name {

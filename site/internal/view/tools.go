@@ -8,13 +8,16 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// A page describes the first tools and names the next; the record has them all.
+// A page describes tools while its room lasts, and names the next; the record has them all.
 const (
-	maxDescribed = 10
-	maxNamed     = 60
-	maxToolName  = 64
-	maxReworded  = 5
-	maxSpans     = 12
+	toolRoom    = 4000 // bytes
+	toolMarkup  = 60   // bytes that a tool takes besides its text
+	maxToolText = 200
+	maxChanged  = 10
+	maxNamed    = 60
+	maxToolName = 64
+	maxReworded = 5
+	maxSpans    = 12
 )
 
 // Tools is the section on a server's tools.
@@ -70,8 +73,10 @@ func (s *Site) tools(r *evidence.Record) *Tools {
 		v.Sources = append(v.Sources, source)
 	}
 	all := byInterest(r)
-	for _, tool := range first(all, maxDescribed) {
-		v.List = append(v.List, Tool{line(tool.Name, maxToolName), line(cmp.Or(tool.Description, tool.Title), maxSummary), s.hints(tool.Annotations)})
+	for i, used := 0, 0; i < len(all) && used < toolRoom; i++ {
+		tool := Tool{line(all[i].Name, maxToolName), line(cmp.Or(all[i].Description, all[i].Title), maxToolText), s.hints(all[i].Annotations)}
+		v.List = append(v.List, tool)
+		used += len(tool.Name) + len(tool.Description) + toolMarkup
 	}
 	if others := all[len(v.List):]; len(others) > 0 {
 		names := make([]string, len(others))
@@ -151,7 +156,7 @@ func (s *Site) toolChanges(results []evidence.Result) *Changes {
 	c := results[i].ToolChanges
 	v := &Changes{
 		Title: s.text("tools_changed", "date", s.date(results[i].CheckedAt).Text),
-		Added: s.toolNames(c.Added, maxDescribed), Removed: s.toolNames(c.Removed, maxDescribed),
+		Added: s.toolNames(c.Added, maxChanged), Removed: s.toolNames(c.Removed, maxChanged),
 	}
 	for _, tool := range first(c.Reworded, maxReworded) {
 		reworded := Reworded{Name: line(tool.Name, maxToolName)}
