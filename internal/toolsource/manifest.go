@@ -13,7 +13,9 @@ const manifestName = "manifest.json"
 
 // A declaration is what an MCPB manifest says.
 type declaration struct {
-	tools        []evidence.Tool
+	tools []evidence.Tool
+	// index gives each name's place in tools.
+	index        map[string]int
 	instructions string
 }
 
@@ -48,7 +50,7 @@ func (p *project) manifest() (declaration, error) {
 		return declaration{}, nil
 	}
 	responses := file.Meta.Windows.Responses
-	d := declaration{instructions: responses.Initialize.Instructions}
+	d := declaration{index: map[string]int{}, instructions: responses.Initialize.Instructions}
 	d.add(data, responses.List.Tools, true)
 	d.add(data, file.Tools, false)
 	return d, nil
@@ -56,26 +58,27 @@ func (p *project) manifest() (declaration, error) {
 
 // add takes the well-formed entries with new names. Only a recorded reply can show that a tool has no annotations.
 func (d *declaration) add(file []byte, entries []json.RawMessage, recorded bool) {
+	line := 1
 	for _, entry := range entries[:min(len(entries), maxTools+1)] {
 		var tool evidence.Tool
-		if json.Unmarshal(entry, &tool) != nil || tool.Name == "" || d.index(tool.Name) >= 0 {
+		err := json.Unmarshal(entry, &tool)
+		if _, repeated := d.index[tool.Name]; err != nil || tool.Name == "" || repeated {
 			continue
 		}
-		tool.Origin, tool.File, tool.Line = "", manifestName, textfile.Line(file, int64(bytes.Index(file, entry)+1))
+		offset := max(bytes.Index(file, entry), 0)
+		line, file = line+bytes.Count(file[:offset], []byte("\n")), file[offset:]
+		tool.Origin, tool.File, tool.Line = "", manifestName, line
 		tool.AnnotationsUnresolved = !recorded && tool.Annotations == nil
+		d.index[tool.Name] = len(d.tools)
 		d.tools = append(d.tools, tool)
 	}
-}
-
-func (d *declaration) index(name string) int {
-	return slices.IndexFunc(d.tools, func(tool evidence.Tool) bool { return tool.Name == name })
 }
 
 // combine adds the declared tools to those read from code. The code's text is what the model gets, so it wins.
 func (d *declaration) combine(found []evidence.Tool) []evidence.Tool {
 	tools := slices.Clone(d.tools)
 	for _, tool := range found {
-		if i := d.index(tool.Name); i < 0 {
+		if i, declared := d.index[tool.Name]; !declared {
 			tools = append(tools, tool)
 		} else if tool.Description != "" && tool.Description != "…" {
 			tools[i] = tool

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,45 +31,6 @@ type project struct {
 	cut                bool
 }
 
-var (
-	foreignFolders = []string{
-		"node_modules", "site-packages", "vendor", "_vendor", "vendored", "third_party", "venv", "__pycache__",
-		"test", "tests", "__tests__", "__mocks__", "__fixtures__", "fixtures", "e2e", "evals", "benchmarks", "coverage",
-		"example", "examples", "samples", "demo", "demos",
-	}
-	builtFolders = []string{"dist", "build", "out"}
-	testFile     = regexp.MustCompile(`[._-](test|spec|example|stories)\.\w+$|\.d\.[cm]?ts$|^conftest\.py$`)
-	scriptOnly   = regexp.MustCompile(`^test[_-]`)
-	readmeFile   = regexp.MustCompile(`(?i)^readme(\.(md|markdown|rst|txt))?$`)
-)
-
-// foreign reports whether a folder holds tests, examples or other people's code.
-// Below a folder of tools the names mean other things, as in tools/test/run.js.
-func foreign(folder string) bool {
-	parent, name := path.Split(strings.ToLower(folder))
-	if strings.Contains("/"+parent, "/tools/") && !strings.HasPrefix(name, "_") && name != "node_modules" {
-		return false
-	}
-	return slices.Contains(foreignFolders, name) || strings.HasPrefix(name, ".") && name != "." && name != ".smithery" && name != ".output"
-}
-
-func inForeignFolder(name string) bool {
-	for i, c := range name {
-		if c == '/' && foreign(name[:i]) {
-			return true
-		}
-	}
-	return false
-}
-
-func isTest(name string) bool {
-	folder, base := path.Split(name)
-	if strings.Contains("/"+folder, "/tools/") {
-		return strings.Contains(base, ".test.") || strings.Contains(base, ".spec.") || strings.Contains(base, ".d.")
-	}
-	return testFile.MatchString(base) || scriptOnly.MatchString(base)
-}
-
 func isMetadata(name string) bool {
 	folder, base := path.Split(name)
 	return name == "PKG-INFO" || base == "METADATA" && strings.HasSuffix(folder, ".dist-info/") && strings.Count(name, "/") == 1
@@ -85,8 +45,10 @@ func (p *project) add(name string, size int64, read func() ([]byte, error)) erro
 	switch {
 	case essential:
 		maxAll *= 2
-	case isTest(name):
+	case typesFile.MatchString(name):
 		return nil
+	case code && aside(name):
+		code = false // held with the data, in case it is imported
 	case code:
 		used, maxFile, maxAll = &p.codeSize, maxCodeFile, maxCode
 	case ending != ".json" && ending != ".md" && ending != ".txt":
@@ -117,7 +79,7 @@ func unpack(data []byte) (*project, error) {
 			name = inside
 		}
 		wheel = wheel || isMetadata(name)
-		if inForeignFolder(name) {
+		if vendored(path.Dir(name)) {
 			return nil
 		}
 		return p.add(name, e.Size, e.Read)
@@ -143,7 +105,7 @@ func gather(fsys fs.FS, built bool) (*project, error) {
 			return err
 		case entry.IsDir():
 			_, noVirtualenv := fs.Stat(fsys, path.Join(name, "pyvenv.cfg"))
-			if name != "." && (foreign(name) || noVirtualenv == nil || !built && isBuilt(name)) {
+			if name != "." && (vendored(name) || noVirtualenv == nil || !built && isBuilt(name)) {
 				return fs.SkipDir
 			}
 			return nil
@@ -158,10 +120,6 @@ func gather(fsys fs.FS, built bool) (*project, error) {
 	})
 	p.dropCompiled()
 	return p, err
-}
-
-func isBuilt(folder string) bool {
-	return slices.Contains(builtFolders, path.Base(folder)) && !strings.Contains("/"+folder, "/src/")
 }
 
 // dropCompiled removes JavaScript that lies beside its TypeScript, or in lib/ as its source does in src/.

@@ -65,7 +65,7 @@ func (p *project) contents() (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
-	found := eval.Run(p.files)
+	found := p.evaluate()
 	c.Tools, c.Instructions = declared.combine(found.Tools), found.Instructions
 	if declared.instructions != "" {
 		c.Instructions = declared.instructions
@@ -83,4 +83,14 @@ func (p *project) contents() (Contents, error) {
 		}
 	}
 	return c, nil
+}
+
+// evaluate turns a fault in a parser or the evaluator into a list cut short: it is ours, and must not end a crawl.
+func (p *project) evaluate() (found eval.Result) {
+	defer func() {
+		if recover() != nil {
+			found = eval.Result{Cut: true}
+		}
+	}()
+	return eval.Run(p.files, aside)
 }

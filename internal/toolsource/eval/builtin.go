@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpassay/mcpassay/internal/toolsource/ir"
 )
@@ -35,21 +34,8 @@ func (m *machine) helper(name string, call *ir.Node, s *scope) (value, bool) {
 		return m.assignAll(args()), true
 	case "__publicField", "_defineProperty", "_define_property", "setattr":
 		return m.setField(args()), true
-	case "__awaiter", "__async":
-		all := args()
-		return m.runCoroutine(arg(all, len(all)-1), arg(all, 0), s), true
 	}
 	return nil, false
-}
-
-// runCoroutine runs the generator that stands for an async function in code compiled for old engines.
-func (m *machine) runCoroutine(body, self value, s *scope) value {
-	c, ok := body.(*closure)
-	if !ok {
-		return nil
-	}
-	c.node.Flags &^= ir.Generator
-	return m.apply(c, self, nil, s)
 }
 
 func (m *machine) assignAll(args []value) value {
@@ -106,6 +92,10 @@ func (m *machine) library(callee *term, args []value, s *scope) (value, bool) {
 	switch name {
 	case "Object.freeze", "Object.seal", "Promise.resolve", "Promise.all", "structuredClone", "deepcopy", "String", "str":
 		return first, true
+	case "callable", "isfunction", "isroutine":
+		return unless(unknown(first), boolean(callable(first))), true
+	case "isinstance":
+		return isInstance(first, arg(args, 1)), true
 	case "cast":
 		return arg(args, 1), true
 	case "Object.assign":
@@ -150,6 +140,17 @@ func (m *machine) library(callee *term, args []value, s *scope) (value, bool) {
 	return nil, false
 }
 
+func isInstance(v, class value) value {
+	t, ok := class.(*term)
+	switch {
+	case is[null](v):
+		return boolean(false)
+	case !ok || unknown(v) || t.name != "str":
+		return nil
+	}
+	return boolean(is[*text](v))
+}
+
 func (m *machine) attribute(args []value) value {
 	key, known := keyOf(arg(args, 1))
 	if !known {
@@ -178,86 +179,4 @@ func (m *machine) dictionary(args []value, isMap bool) *object {
 	m.merge(o, keywords)
 	m.noteLiteral(o)
 	return o
-}
-
-// method evaluates the methods of the languages' own types.
-func (m *machine) method(self value, name string, args []value, s *scope) (value, bool) {
-	if super, ok := self.(*bound); ok && is[*object](super.callee) {
-		return m.callSuper(super, name, args, s), true
-	}
-	if o := fieldsOf(self); o != nil {
-		if f, _ := m.lookup(o, name, 0); f != nil {
-			return nil, false
-		}
-	}
-	if !s.python() {
-		if v, ok := m.functionMethod(self, name, args, s); ok {
-			return v, true
-		}
-	}
-	switch self := self.(type) {
-	case *text:
-		return m.textMethod(self, name, args), true
-	case *list:
-		return m.listMethod(self, name, args, s), true
-	case *object:
-		return m.objectMethod(self, name, args, s)
-	case nil, *term:
-		if name == "map" || name == "forEach" {
-			return m.listMethod(&list{open: true}, name, args, s), true
-		}
-	}
-	return nil, false
-}
-
-func (m *machine) functionMethod(self value, name string, args []value, s *scope) (value, bool) {
-	rest := args[min(len(args), 1):]
-	switch {
-	case name == "then":
-		return m.apply(arg(args, 0), nil, []value{self}, s), true
-	case name == "catch", name == "finally":
-		return self, !is[*term](self)
-	case !callable(self) && !is[*term](self):
-		return nil, false
-	case name == "bind":
-		return &bound{callee: self, self: arg(args, 0), args: rest}, true
-	case name == "call":
-		return m.apply(self, arg(args, 0), rest, s), true
-	case name == "apply":
-		return m.apply(self, arg(args, 0), m.items(arg(args, 1)).items, s), true
-	}
-	return nil, false
-}
-
-func (m *machine) objectMethod(o *object, name string, args []value, s *scope) (value, bool) {
-	if o.module != nil {
-		return nil, false
-	}
-	switch name {
-	case "keys", "values", "entries", "items":
-		return m.view(o, strings.Replace(name, "items", "entries", 1)), true
-	case "forEach":
-		for _, entry := range m.view(o, "entries").items {
-			m.apply(arg(args, 0), nil, []value{m.get(entry, "1"), m.get(entry, "0")}, s)
-		}
-		return null{}, true
-	case "get", "pop":
-		return m.attribute(append([]value{o}, args...)), true
-	case "has", "hasOwnProperty":
-		return m.contains(o, arg(args, 0)), true
-	case "set":
-		return m.setField(append([]value{o}, args...)), true
-	case "setdefault":
-		if m.contains(o, arg(args, 0)) != boolean(true) {
-			m.setField(append([]value{o}, args...))
-		}
-		return m.attribute([]value{o, arg(args, 0)}), true
-	case "update":
-		return m.assignAll(append([]value{o}, args...)), true
-	case "copy", "model_copy", "model_dump":
-		_, keywords := splitKeywords(args)
-		changes, _ := m.first(keywords, "update")
-		return m.assignAll([]value{&object{parents: o.parents}, o, changes}), true
-	}
-	return nil, false
 }

@@ -28,12 +28,12 @@ func (m *machine) call(n *ir.Node, s *scope) value {
 	return m.apply(callee, nil, args, s)
 }
 
-// arguments stands one unknown in for a spread of unknown length.
+// arguments stands two unknowns in for a spread of unknown length.
 func (m *machine) arguments(call *ir.Node, s *scope) []value {
 	args := m.list(call.Kids[1:], s)
 	if args.open {
 		positional, keywords := splitKeywords(args.items)
-		if args.items = append(slices.Clip(positional), nil); keywords.keywords {
+		if args.items = append(slices.Clip(positional), nil, nil); keywords.keywords {
 			args.items = append(args.items, keywords)
 		}
 	}
@@ -60,7 +60,16 @@ func (m *machine) apply(callee, self value, args []value, s *scope) value {
 	switch c := callee.(type) {
 	case *bound:
 		return m.apply(c.callee, c.self, m.joinArguments(c.args, args), s)
+	case *list:
+		var result value = null{}
+		for _, one := range c.items {
+			result = m.either(result, m.apply(one, self, args, s))
+		}
+		return result
 	case *term:
+		if !c.called && (is[*list](c.base) || is[*text](c.base)) { // a method taken as a value, as in @tools.append
+			return m.callMethod(c.base, c.name, args, s)
+		}
 		return m.external(c, args, s)
 	case *closure:
 		if c.node.Is(ir.Class) && s.python() {
@@ -90,7 +99,11 @@ func (m *machine) follow(c *closure, self value, args []value) value {
 		return passed
 	}
 	result := m.invoke(c, self, args, false)
-	if o, ok := result.(*object); isSchema(arg(args, 0)) && (ok && o.find("$schema") != nil || unknown(result) && !isSchema(result)) {
+	if !isSchema(arg(args, 0)) {
+		return result
+	}
+	o, isObject := result.(*object)
+	if !informative(result) || isObject && !isShape(o) && !m.has(o, nameKeys...) && !m.has(o, schemaKeys...) {
 		return passed
 	}
 	return result
@@ -106,7 +119,7 @@ func (m *machine) function(n *ir.Node, s *scope) *closure {
 		}
 	}
 	if m.usage[n] == nil {
-		m.usage[n] = &usage{}
+		m.usage[n] = &usage{hot: n.Has(ir.Hot)}
 		if n.Has(ir.Hot) {
 			m.unreached = append(m.unreached, c)
 		}
@@ -115,18 +128,30 @@ func (m *machine) function(n *ir.Node, s *scope) *closure {
 }
 
 // mayEnter stops recursion, except in a bundle's module loader, which calls itself with one constant.
-func mayEnter(c *closure, use *usage, args []value) bool {
-	const loaderDepth = 100
-	if _, constant := keyOf(arg(args, 0)); constant && len(args) == 1 {
-		return c.active < loaderDepth && use.steps < 10*allowance
+// The allowance of code that does not speak of tools shrinks with the budget, so that libraries cannot drain it.
+func (m *machine) mayEnter(c *closure, use *usage, args []value) bool {
+	const loaderDepth, triesWithUnknowns = 100, 3
+	limit := allowance
+	if !c.node.Has(ir.Hot) {
+		share := 100 * max(m.stepsLeft, 0) / stepBudget
+		limit = allowance * share / 100 * share / 100 * share / 100
+		if len(args) > 0 && !slices.ContainsFunc(args, informative) && use.fruitless > triesWithUnknowns {
+			return false
+		}
 	}
-	return c.active < 2 && use.steps < allowance
+	if _, constant := keyOf(arg(args, 0)); constant && len(args) == 1 {
+		return c.active < loaderDepth && use.steps <= 4*limit
+	}
+	return c.active < 2 && use.steps <= limit
 }
+
+// informative tells a value that says something from one that is merely unknown.
+func informative(v value) bool { return !unknown(v) || isSchema(v) }
 
 // invoke runs a function. When blind, its arguments are unknown rather than absent.
 func (m *machine) invoke(c *closure, self value, args []value, blind bool) value {
 	use := m.usage[c.node]
-	if !c.node.Is(ir.Func) || !mayEnter(c, use, args) || !m.spend(3*objectCost) {
+	if !c.node.Is(ir.Func) || !m.mayEnter(c, use, args) || !m.spend(3*objectCost) {
 		return nil
 	}
 	caller, found := m.current, m.progress
@@ -145,7 +170,9 @@ func (m *machine) invoke(c *closure, self value, args []value, blind bool) value
 	c.active--
 	m.current = caller
 	if m.progress > found {
-		use.steps = 0
+		use.steps, use.fruitless = 0, 0
+	} else if !informative(f.result) || is[null](f.result) {
+		use.fruitless++
 	}
 	if c.node.Has(ir.Generator) {
 		return &f.yields

@@ -117,7 +117,9 @@ func (m *machine) foreignBase(class *closure) *term {
 // extendForeign stands in for another package's constructor, which is taken to keep its options as fields.
 func (m *machine) extendForeign(instance *object, base *term, args []value) {
 	m.noteServer(base, args)
-	instance.label += " " + base.name
+	if len(instance.label) < longestName {
+		instance.label += " " + base.name
+	}
 	if options, ok := arg(args, len(args)-1).(*object); ok && len(options.parents) == 0 {
 		m.merge(instance, options)
 	}

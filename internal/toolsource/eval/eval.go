@@ -17,7 +17,7 @@ import (
 
 // The budgets for one package.
 const (
-	parseBudget = 4_000_000 // about one for each token
+	parseBudget = 3_000_000 // about one for each token
 	stepBudget  = 6_000_000 // about one for each node evaluated, or for 32 bytes of memory
 	maxDepth    = 6000      // of nested evaluation
 	maxJoined   = 1 << 20   // bytes in one joined string
@@ -61,23 +61,27 @@ type machine struct {
 
 type usage struct {
 	steps int
-	ran   bool
+	// fruitless counts the runs that found no tool and gave no value.
+	fruitless int
+	hot, ran  bool
 }
 
 // Run reads the tools from files, which maps slash-separated paths to UTF-8 text whose lines end in LF.
-func Run(files map[string][]byte) Result {
+// A file for which aside is true, such as a test, is read only if another imports it.
+func Run(files map[string][]byte, aside func(path string) bool) Result {
 	m := &machine{
 		files: files, paths: slices.Sorted(maps.Keys(files)), modules: map[string]*module{},
 		parseLeft: parseBudget, stepsLeft: stepBudget, usage: map[*ir.Node]*usage{}, current: &usage{},
 		eager: map[string]bool{}, resolved: map[specifier]string{}, findings: newFindings(),
 	}
-	for _, path := range m.seeds() {
+	for _, path := range m.seeds(aside) {
 		m.load(path)
 	}
 	m.sweep()
 	// What was found is worth reading even if the search used up its budget.
-	m.stepsLeft = max(m.stepsLeft, stepBudget/4)
+	m.stepsLeft = max(m.stepsLeft, stepBudget/10)
 	m.askForLists()
+	m.stepsLeft = max(m.stepsLeft, stepBudget/5)
 	tools := m.tools()
 	return Result{Tools: tools, Instructions: m.instructions, Cut: m.cut}
 }
@@ -127,6 +131,13 @@ func (m *machine) sweep() {
 				m.enter(c)
 			}
 		}
+	}
+}
+
+// skip keeps the sweep out of a request's handler, which does a server's work and defines no tools.
+func (m *machine) skip(handler value) {
+	if c, ok := handler.(*closure); ok {
+		m.usage[c.node].ran = true
 	}
 }
 

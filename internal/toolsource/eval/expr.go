@@ -8,10 +8,13 @@ import (
 )
 
 func (m *machine) eval(n *ir.Node, s *scope) value {
-	if n == nil || !m.descend() {
+	if !m.descend() {
 		return nil
 	}
 	defer m.ascend()
+	if n == nil {
+		return nil
+	}
 	switch n.Kind {
 	case ir.String:
 		m.spend(1)
@@ -126,9 +129,19 @@ func (m *machine) member(n *ir.Node, s *scope) value {
 	}
 	key, known := m.key(n.Kid(1), s)
 	if !known {
-		return nil
+		return m.anyFunction(holder)
 	}
 	return m.get(holder, key)
+}
+
+// anyFunction stands for an unknown entry in a table of functions: calling the list calls them all.
+func (m *machine) anyFunction(table value) value {
+	const largest = 100
+	o, ok := table.(*object)
+	if !ok || len(o.fields) == 0 || len(o.fields) > largest || !callable(o.fields[0].value) || !m.current.hot {
+		return nil
+	}
+	return m.view(o, "values")
 }
 
 func (m *machine) unary(n *ir.Node, s *scope) value {

@@ -50,13 +50,15 @@ func speaksOfTools(name string, src []byte) bool {
 }
 
 // seeds returns the files to start from, small before large so that one huge file cannot use up the budget for the rest.
-func (m *machine) seeds() []string {
+func (m *machine) seeds(aside func(string) bool) []string {
 	const large = 500 << 10
 	var small, big []string
 	for _, name := range m.paths {
 		stem := strings.TrimSuffix(name, path.Ext(name))
 		switch src := m.files[name]; {
 		case !speaksOfTools(name, src):
+		case aside(name):
+			m.eager[name] = true
 		case path.Ext(name) == ".cjs" && (speaksOfTools(stem+".js", m.files[stem+".js"]) || speaksOfTools(stem+".mjs", m.files[stem+".mjs"])):
 			// the same code in a second format
 		case len(src) > large:
@@ -117,15 +119,13 @@ func (m *machine) run(mod *module) {
 	tree, err := m.parse(mod.path)
 	if err != nil {
 		// JSX and the like are no server code, so only a file with a clear sign counts as a loss.
-		m.cut = m.cut || containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
+		m.cut = m.cut || m.parseLeft <= 0 || containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
 		m.strayHints = m.strayHints || containsAny(src, hintWords...)
 		return
 	}
-	if containsAny(src, hintWords...) {
-		m.noteHints(tree)
-	}
+	m.noteHints(tree)
 	caller, dead := m.current, m.dead
-	m.current, m.dead = &usage{}, 0
+	m.current, m.dead = &usage{hot: true}, 0
 	m.exec(tree, mod.scope)
 	m.current, m.dead = caller, dead
 }
@@ -239,7 +239,7 @@ func (m *machine) lastFileName(v value, depth int) *text {
 	const deepest = 6
 	switch v := v.(type) {
 	case *text:
-		if slices.Contains([]string{".md", ".txt", ".json"}, path.Ext(v.s)) {
+		if len(v.s) <= longestKey && slices.Contains([]string{".md", ".txt", ".json"}, path.Ext(v.s)) {
 			return v
 		}
 	case *term:

@@ -22,6 +22,8 @@ type object struct {
 	types *object
 	// open is set when there may be more fields.
 	open, keywords, isMap bool
+	// searching breaks cycles, as between modules that export each other.
+	searching bool
 }
 
 type field struct {
@@ -89,6 +91,11 @@ func (m *machine) lookup(o *object, key string, depth int) (f *field, open bool)
 		return f, false
 	}
 	open = o.open || o.module != nil
+	if o.searching || len(o.parents) == 0 {
+		return nil, open
+	}
+	o.searching = true
+	defer func() { o.searching = false }()
 	for _, parent := range o.parents {
 		fields := fieldsOf(parent)
 		if depth == maxAncestry || !m.spend(1) {
@@ -246,9 +253,11 @@ func (m *machine) view(v value, part string) *list {
 
 // exported returns an object's own fields and those of the modules that it exports whole.
 func (m *machine) exported(o *object, depth int) []field {
-	if !m.spend(len(o.fields) + len(o.parents)) {
+	if o.searching || !m.spend(fieldCost*len(o.fields)+len(o.parents)) {
 		return nil
 	}
+	o.searching = true
+	defer func() { o.searching = false }()
 	fields := o.fields[:len(o.fields):len(o.fields)]
 	for _, parent := range o.parents {
 		if module, ok := parent.(*object); ok && module.module != nil && depth < maxAncestry {

@@ -24,8 +24,12 @@ func (m *machine) pythonCall(callee *term, args []value, s *scope) value {
 		m.addLister(first, s)
 	case name == "mount" || name == "import_server":
 		m.noteMount(positional, keywords)
-	case name == "wraps" && callee.called:
-		return m.wrap(arg(callee.args, 0), first)
+	case name == "wraps":
+		if callee.called {
+			return m.wrap(arg(callee.args, 0), first)
+		}
+	case name == "call_tool":
+		m.skip(first)
 	case name == "update_wrapper":
 		return m.wrap(arg(positional, 1), first)
 	case strings.Contains(name, "Server") || strings.Contains(name, "MCP"):
@@ -36,6 +40,8 @@ func (m *machine) pythonCall(callee *term, args []value, s *scope) value {
 		return first
 	case len(args) == 1 && callable(first): // some decorator
 		return first
+	default:
+		m.noteEscape(callee, args)
 	}
 	return nil
 }
@@ -68,6 +74,7 @@ func (m *machine) fromFunction(function value, options []value, keywords *object
 	if f := keywords.find("fn"); f != nil {
 		function = f.value
 	}
+	m.skip(function)
 	definition := &object{label: "tool"}
 	m.merge(definition, keywords)
 	name := m.get(function, "__name__")

@@ -46,7 +46,7 @@ func newFindings() findings {
 
 // external stands in for a call to code outside the package.
 func (m *machine) external(callee *term, args []value, s *scope) value {
-	if !m.spend(objectCost) {
+	if !m.spend(objectCost + len(args)) {
 		return nil
 	}
 	if !callee.called {
@@ -78,6 +78,9 @@ func (m *machine) scriptCall(callee *term, args []value, s *scope) value {
 		if kind := requestKind(arg(args, 0)); kind == "" || strings.Contains(kind, "listtools") || kind == "tools/list" {
 			m.addLister(arg(args, len(args)-1), s)
 		}
+		m.skip(arg(args, len(args)-1))
+	case name == "update" && isObject && first.find("annotations") != nil:
+		m.strayHints = true
 	case name == "addTools":
 		m.registerAll(arg(args, 0), registered)
 	case name == "addTool" && len(args) == 1:
@@ -89,6 +92,9 @@ func (m *machine) scriptCall(callee *term, args []value, s *scope) value {
 		return first
 	case name == "tool" && len(args) > 1, slices.Contains([]string{"registerTool", "registerToolTask", "registerAppTool", "addTool"}, name):
 		m.register(m.fromArguments(name, args), nil, registered)
+		m.skip(arg(args, len(args)-1))
+	default:
+		m.noteEscape(callee, args)
 	}
 	return nil
 }
@@ -259,35 +265,5 @@ func (m *machine) noteOthers(method string, args []value) {
 	}
 	if key, ok := keyOf(name); ok {
 		m.others[key] = true
-	}
-}
-
-// hintWords are the hints that decide the check on destructive tools.
-var hintWords = []string{"destructiveHint", "destructive_hint", "readOnlyHint", "read_only_hint"}
-
-// noteHints lists the places that write a hint, apart from the SDK's schema for them, whose values are all calls.
-func (m *machine) noteHints(n *ir.Node) {
-	if n == nil {
-		return
-	}
-	if target := n.Kid(0); n.Is(ir.Assign) && (target.Is(ir.Member) || target.Is(ir.Index)) {
-		m.noteHintKey(target.Kid(1))
-	}
-	const allHints = 4
-	isSchema := n.Is(ir.Object) && len(n.Kids) >= allHints &&
-		!slices.ContainsFunc(n.Kids, func(pair *ir.Node) bool { return !pair.Kid(1).Is(ir.Call) })
-	for _, kid := range n.Kids {
-		if kid.Is(ir.Pair) && !isSchema {
-			m.noteHintKey(kid.Kid(0))
-		}
-		if !n.Is(ir.Assign) || kid != n.Kid(1).Kid(0) { // "a += b" holds its target twice
-			m.noteHints(kid)
-		}
-	}
-}
-
-func (m *machine) noteHintKey(key *ir.Node) {
-	if key.Is(ir.String) && slices.Contains(hintWords, key.Text) {
-		m.hints[key] = false
 	}
 }

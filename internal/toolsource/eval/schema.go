@@ -2,7 +2,6 @@ package eval
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -45,54 +44,6 @@ func (m *machine) describesObject(v value) bool {
 		return true
 	}
 	return isSchema(v) || isShape(v) || is[*closure](v) && v.(*closure).node.Is(ir.Class)
-}
-
-// A jsonNode is a JSON value under construction.
-type jsonNode struct {
-	literal json.RawMessage
-	items   []*jsonNode
-	fields  map[string]*jsonNode
-}
-
-func (n *jsonNode) child(key string) *jsonNode {
-	if n.fields == nil {
-		n.fields = map[string]*jsonNode{}
-	}
-	if n.fields[key] == nil {
-		n.fields[key] = &jsonNode{}
-	}
-	return n.fields[key]
-}
-
-func (n *jsonNode) add() *jsonNode {
-	n.items = append(n.items, &jsonNode{})
-	return n.items[len(n.items)-1]
-}
-
-func (n *jsonNode) appendTo(out []byte) []byte {
-	switch {
-	case n.literal != nil:
-		return append(out, n.literal...)
-	case n.items != nil:
-		out = append(out, '[')
-		for _, item := range n.items {
-			out = append(item.appendTo(out), ',')
-		}
-		return append(out[:len(out)-1], ']')
-	case n.fields == nil:
-		return append(out, "{}"...)
-	}
-	out = append(out, '{')
-	for _, key := range slices.Sorted(maps.Keys(n.fields)) {
-		out = append(append(out, quote(key)...), ':')
-		out = append(n.fields[key].appendTo(out), ',')
-	}
-	return append(out[:len(out)-1], '}')
-}
-
-func quote(s string) json.RawMessage {
-	quoted, _ := json.Marshal(s)
-	return quoted
 }
 
 // A schemaWriter turns zod, pydantic, a signature or a literal into a JSON Schema that holds their text.
@@ -217,7 +168,9 @@ func (w *schemaWriter) literalItems(n *jsonNode, l *list) {
 }
 
 func (w *schemaWriter) term(n *jsonNode, t *term) {
-	w.schema(n, t.base)
+	if !is[*object](t.base) { // which would be the library itself
+		w.schema(n, t.base)
+	}
 	switch first := arg(t.args, 0); t.name {
 	case "describe", "description", "Doc":
 		w.text(n, "description", first)

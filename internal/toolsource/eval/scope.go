@@ -110,10 +110,13 @@ func (m *machine) assignment(n *ir.Node, s *scope) value {
 
 // assign stores a value in a variable, a field or the parts of a pattern.
 func (m *machine) assign(target *ir.Node, v value, mode ir.Flags, s *scope) {
-	if target == nil || !m.descend() {
+	if !m.descend() {
 		return
 	}
 	defer m.ascend()
+	if target == nil {
+		return
+	}
 	switch target.Kind {
 	case ir.Name:
 		m.store(m.variables(target.Text, mode, s), field{key: target.Text, value: v}, s)

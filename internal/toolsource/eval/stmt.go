@@ -16,10 +16,13 @@ const (
 )
 
 func (m *machine) exec(n *ir.Node, s *scope) flow {
-	if n == nil || !m.descend() {
+	if !m.descend() {
 		return goesOn
 	}
 	defer m.ascend()
+	if n == nil {
+		return goesOn
+	}
 	switch n.Kind {
 	case ir.Block:
 		return m.block(n, s)

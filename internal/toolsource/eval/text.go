@@ -43,7 +43,7 @@ func (m *machine) textMethod(t *text, name string, args []value) value {
 }
 
 func trim(s, method, characters string) string {
-	if characters == "" {
+	if characters == "" || len(characters) > smallObject {
 		characters = " \t\r\n"
 	}
 	if method != "trimEnd" && method != "rstrip" {
@@ -76,6 +76,9 @@ func (m *machine) replace(t *text, old, replacement value) value {
 		return unchanged
 	}
 	matches := re.FindAllStringIndex(t.s, maxReplacements)
+	if is[pattern](old) { // each search may have read to the end
+		m.spend(len(matches) * len(t.s) / bytesPerStep)
+	}
 	if len(matches) == maxReplacements || !m.allow(len(t.s)+len(matches)*len(with.s)) {
 		return unchanged
 	}
@@ -95,14 +98,14 @@ const maxReplacements = 1000
 
 // matcher compiles a string or a simple regular expression, and pays for running it over size bytes.
 func (m *machine) matcher(v value, size int) *regexp.Regexp {
-	const longest, compileCost = 100, 100
+	const longest, compileCost, largestSubject = 100, 100, 8 << 10
 	source, known := keyOf(v)
 	source = regexp.QuoteMeta(source)
-	if p, ok := v.(pattern); ok {
+	if p, ok := v.(pattern); ok && len(p) <= longest && size <= largestSubject {
 		end := strings.LastIndexByte(string(p), '/')
 		source = string(p[1:end])
-		// A counted repeat multiplies the work, and a choice can make finding every match quadratic.
-		known = !strings.ContainsAny(source, "{|") && strings.Trim(string(p[end+1:]), "gu") == ""
+		// A counted repeat multiplies the work, and a Unicode class is slow to compile.
+		known = !strings.Contains(source, "{") && !strings.Contains(strings.ToLower(source), `\p`) && strings.Trim(string(p[end+1:]), "gu") == ""
 	}
 	if !known || len(source) > longest || !m.spend(compileCost+size*len(source)/bytesPerStep) {
 		return nil

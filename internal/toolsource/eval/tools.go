@@ -92,16 +92,25 @@ func (m *machine) drafts() []draft {
 	for _, d := range drafts {
 		named[d.Name] = true
 	}
+	var keyed []draft
 	for _, r := range m.unregistered() {
-		d, ok := m.draft(r.definition, cmp.Or(m.nameOf(r.definition), r.definition.key), r.rank)
+		name := m.nameOf(r.definition)
+		d, ok := m.draft(r.definition, cmp.Or(name, r.definition.key), r.rank)
 		switch {
 		case !ok:
 		case named[d.Name]:
 			drafts = append(drafts, d)
 		case described[d.Description], m.others[d.Name]: // registered under another name, or as something else
-		case r.rank == shaped || m.incomplete || !sure:
+		case r.rank != shaped && !m.incomplete && sure:
+		case name == nil:
+			keyed = append(keyed, d)
+		default:
 			drafts = append(drafts, d)
 		}
+	}
+	// Tools named only by their key in a map, beside many with names, are those of an agent inside the server.
+	if len(keyed) > len(drafts)/2 {
+		drafts = append(drafts, keyed...)
 	}
 	return drafts
 }
@@ -129,7 +138,7 @@ func (m *machine) has(o *object, keys ...string) bool {
 }
 
 func (m *machine) classify(o *object) rank {
-	description, _ := m.first(o, descriptionKeys...)
+	description := m.description(o)
 	calledTool := strings.Contains(strings.ToLower(o.label), "tool")
 	if !is[*text](description) || m.has(o, otherKeys...) && !calledTool {
 		return notTool
@@ -139,17 +148,32 @@ func (m *machine) classify(o *object) rank {
 		return shaped
 	}
 	schema, hasSchema := m.first(o, schemaKeys...)
-	acts := m.has(o, handlerKeys...) || m.has(o, "annotations")
+	annotations, _ := m.first(o, "annotations")
+	hints, annotated := annotations.(*object)
+	annotated = annotated && looksLikeAnnotations(hints)
+	acts := m.has(o, handlerKeys...)
 	signs := 0
-	for _, sign := range []bool{calledTool, acts, hasSchema && m.describesObject(schema), m.has(o, "inputSchema", "input_schema")} {
+	for _, sign := range []bool{calledTool, acts, annotated, hasSchema && m.describesObject(schema), m.has(o, "inputSchema", "input_schema")} {
 		if sign {
 			signs++
 		}
 	}
-	if signs >= 2 || name != nil && signs == 1 && !acts && hasSchema {
+	if signs >= 2 || name != nil && signs == 1 && !acts && (hasSchema || annotated) {
 		return possible
 	}
 	return notTool
+}
+
+// description also takes one that a function gives.
+func (m *machine) description(o *object) value {
+	v, _ := m.first(o, descriptionKeys...)
+	if b, ok := v.(*bound); ok {
+		v = b.callee
+	}
+	if c, ok := v.(*closure); ok {
+		return m.invoke(c, o, nil, true)
+	}
+	return v
 }
 
 func (m *machine) nameOf(o *object) *text {
@@ -166,7 +190,7 @@ func (m *machine) draft(o *object, name *text, r rank) (draft, bool) {
 	}
 	d := draft{definition: o, rank: r}
 	at := name.at
-	switch description, _ := m.first(o, descriptionKeys...); description := description.(type) {
+	switch description := m.description(o).(type) {
 	case *text:
 		d.Description, d.partial = description.s, description.partial
 		at = locate(name.at, description.at)
@@ -203,37 +227,6 @@ func (m *machine) textField(o *object, key string) string {
 		return v.(*text).s
 	}
 	return ""
-}
-
-func hasHint(a *evidence.Annotations) bool { return a != nil && a.DestructiveHint != nil }
-
-func (m *machine) annotations(definition *object) (a *evidence.Annotations, unresolved bool) {
-	v, given := m.first(definition, "annotations")
-	o, ok := v.(*object)
-	if !ok {
-		_, open := m.lookup(definition, "annotations", 0)
-		return nil, open || given && !is[null](v)
-	}
-	a = &evidence.Annotations{Title: m.textField(o, "title")}
-	hint := func(keys ...string) *bool {
-		for _, key := range keys {
-			if f, _ := m.lookup(o, key, 0); f != nil {
-				m.hints[f.source] = true
-				v := m.read(f.value, o)
-				if b, ok := v.(boolean); ok {
-					return new(bool(b))
-				}
-				unresolved = unresolved || !is[null](v) && slices.Contains(hintWords, key)
-			}
-		}
-		return nil
-	}
-	a.ReadOnlyHint, a.DestructiveHint = hint("readOnlyHint", "read_only_hint"), hint("destructiveHint", "destructive_hint")
-	a.IdempotentHint, a.OpenWorldHint = hint("idempotentHint", "idempotent_hint"), hint("openWorldHint", "open_world_hint")
-	if *a == (evidence.Annotations{}) {
-		a = nil
-	}
-	return a, unresolved || o.open
 }
 
 // finish makes one tool from the drafts of a name, of which the best is first.

@@ -82,7 +82,10 @@ func (*closure) isValue() {}
 func (*bound) isValue()   {}
 func (*thunk) isValue()   {}
 
-const ellipsis = "…"
+const (
+	ellipsis   = "…"
+	longestKey = 1024
+)
 
 func unknown(v value) bool {
 	_, isTerm := v.(*term)
@@ -114,7 +117,6 @@ func splitKeywords(args []value) ([]value, *object) {
 
 // keyOf returns the field name that a value stands for.
 func keyOf(v value) (string, bool) {
-	const longestKey = 1024
 	switch v := v.(type) {
 	case *text:
 		return v.s, !v.partial && len(v.s) <= longestKey
@@ -173,7 +175,7 @@ func equal(a, b value) value {
 	x, xText := a.(*text)
 	y, yText := b.(*text)
 	switch {
-	case xText && (x.guess || x.partial), yText && (y.guess || y.partial):
+	case xText && (x.guess || x.partial || len(x.s) > longestKey), yText && (y.guess || y.partial):
 		return nil
 	case xText && yText:
 		return boolean(x.s == y.s)

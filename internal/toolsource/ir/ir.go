@@ -59,6 +59,7 @@ type Flags uint16
 const (
 	// Hot marks a tree that speaks of tools. Only such code is run when nothing is seen to reach it.
 	Hot         Flags = 1 << iota
+	Hinted            // marks a tree that may write an annotation's hint
 	New               // Call: constructs
 	Keywords          // Object, Param: Python's keyword arguments
 	Rest              // Param: takes the remaining arguments
@@ -73,6 +74,9 @@ const (
 	Eager             // Import: loads the module only if it speaks of tools
 )
 
+// Marks are the flags that a node takes over from its kids.
+const Marks = Hot | Hinted
+
 // Node is an expression, a statement or a pattern to assign to.
 type Node struct {
 	Kind  Kind
@@ -86,9 +90,8 @@ type Node struct {
 func Make(kind Kind, kids ...*Node) *Node {
 	n := &Node{Kind: kind, Kids: kids}
 	for _, kid := range kids {
-		if kid.Has(Hot) {
-			n.Flags = Hot
-			break
+		if kid != nil {
+			n.Flags |= kid.Flags & Marks
 		}
 	}
 	return n
@@ -97,7 +100,14 @@ func Make(kind Kind, kids ...*Node) *Node {
 // Named returns a node with text.
 func Named(kind Kind, text string, kids ...*Node) *Node {
 	n := Make(kind, kids...)
-	n.Text = text
+	// Names are compared over and over, so their length must not be the source's to choose.
+	const longestName = 300
+	if n.Text = text; kind != String && kind != Regexp && len(text) > longestName {
+		n.Text = text[:longestName]
+	}
+	if kind == String && (strings.HasSuffix(text, "Hint") || strings.HasSuffix(text, "_hint")) {
+		n.Flags |= Hinted
+	}
 	if speaksOfTools(text) {
 		n.Flags |= Hot
 	}

@@ -172,6 +172,11 @@ func (l *lowerer) call(callee js.IExpr, args *js.Args) *ir.Node {
 			kids = append(kids, l.item(arg.Value, arg.Rest))
 		}
 	}
+	// Compilers for old engines turn an async function's body into helper(this, …, function* () {…}).
+	if body := kids[len(kids)-1]; len(kids) > 3 && body.Has(ir.Generator) && len(body.Kid(0).Kids) == 0 {
+		body.Flags &^= ir.Generator
+		return ir.Make(ir.Call, body.With(ir.Arrow))
+	}
 	return ir.Make(ir.Call, kids...)
 }
 

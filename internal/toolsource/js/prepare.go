@@ -15,7 +15,7 @@ const (
 	maxNesting = 400
 	// maxRun limits the tokens of one expression outside brackets, as each may be a level of recursion.
 	maxRun    = 20_000
-	maxTokens = 2_500_000
+	maxTokens = 2_000_000
 	// lookupsPerUnit is how many of the parser's name comparisons cost about as much as one token.
 	lookupsPerUnit = 1000
 )

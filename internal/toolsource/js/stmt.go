@@ -209,7 +209,7 @@ func (l *lowerer) forEach(init, collection js.IExpr, body *js.BlockStmt) *ir.Nod
 func (l *lowerer) cases(s *js.SwitchStmt) *ir.Node {
 	subject := ir.Named(ir.Name, "switch")
 	var chain, last, body *ir.Node
-	hot := ir.Flags(0)
+	var marks ir.Flags
 	var fallback *ir.Node
 	for i := len(s.List) - 1; i >= 0; i-- {
 		c := s.List[i]
@@ -218,22 +218,25 @@ func (l *lowerer) cases(s *js.SwitchStmt) *ir.Node {
 				c.List = c.List[:len(c.List)-1]
 			}
 			body = l.block(c.List)
-			hot |= body.Flags & ir.Hot
+			marks |= body.Flags & ir.Marks
 		}
 		if c.Cond == nil {
 			fallback = body
 			continue
 		}
-		chain = ir.Make(ir.If, ir.Named(ir.Binary, "==", subject, l.expr(c.Cond)), body, chain).With(hot)
+		chain = ir.Make(ir.If, ir.Named(ir.Binary, "==", subject, l.expr(c.Cond)), body, chain)
 		if last == nil {
 			last = chain
 		}
+	}
+	for link := chain; link != nil; link = link.Kid(2) {
+		link.With(marks)
 	}
 	if last == nil {
 		return fallback
 	}
 	last.Kids[2] = fallback
-	return ir.Make(ir.Block, ir.Make(ir.Assign, subject, l.expr(s.Init)).With(ir.Let), chain).With(ir.Let | hot)
+	return ir.Make(ir.Block, ir.Make(ir.Assign, subject, l.expr(s.Init)).With(ir.Let), chain).With(ir.Let)
 }
 
 func (l *lowerer) declaration(d *js.VarDecl) *ir.Node {

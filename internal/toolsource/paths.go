@@ -1,0 +1,50 @@
+package toolsource
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	vendorFolders = []string{"node_modules", "site-packages", "vendor", "_vendor", "vendored", "third_party", "venv", "__pycache__"}
+	asideFolders  = []string{
+		"test", "tests", "fixtures", "e2e", "evals", "benchmarks", "coverage", "example", "examples", "samples", "demo", "demos",
+	}
+	builtFolders = []string{"dist", "build", "out"}
+
+	testFile   = regexp.MustCompile(`\.(test|spec|example|stories)\.\w+$|^conftest\.py$`)
+	testLike   = regexp.MustCompile(`^(test|example)s?[._-]|[_-](test|spec|example)\.\w+$`)
+	typesFile  = regexp.MustCompile(`\.d\.[cm]?ts$`)
+	readmeFile = regexp.MustCompile(`(?i)^readme(\.(md|markdown|rst|txt))?$`)
+)
+
+// vendored reports whether a folder is, or lies in, other people's code or a hidden folder that no build writes to.
+func vendored(folder string) bool {
+	for name := range strings.SplitSeq(folder, "/") {
+		hidden := strings.HasPrefix(name, ".") && !slices.Contains([]string{".", ".smithery", ".output"}, name)
+		if hidden || slices.Contains(vendorFolders, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// aside reports whether a file is a test or an example.
+// Below a folder of tools the words mean other things, as in tools/test/run.js.
+func aside(file string) bool {
+	folder, base := path.Split(strings.ToLower(file))
+	amongTools := false
+	for name := range strings.SplitSeq(folder, "/") {
+		if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || !amongTools && slices.Contains(asideFolders, name) {
+			return true
+		}
+		amongTools = amongTools || name == "tools"
+	}
+	return testFile.MatchString(base) || !amongTools && testLike.MatchString(base)
+}
+
+func isBuilt(folder string) bool {
+	return slices.Contains(builtFolders, path.Base(folder)) && !strings.Contains("/"+folder, "/src/")
+}
