@@ -53,7 +53,7 @@ func toolPassages(list facts.ToolList) []observation {
 
 func readmePassages(s *facts.Server) (all []observation, found bool) {
 	read := func(readme *evidence.Readme, source string) {
-		found = true
+		found = found || !readme.Blank
 		for _, p := range readme.Passages {
 			all = append(all, passage(p, "readme", source, "file", readme.Path, "line", strconv.Itoa(p.Line)))
 		}
@@ -61,7 +61,10 @@ func readmePassages(s *facts.Server) (all []observation, found bool) {
 			all = append(all, observe(unfinished, "readme_cut", source, "file", readme.Path))
 		}
 	}
-	if outage := repositoryOutage(s); outage != nil {
+	if s.Local != nil {
+		// A folder's README is about to replace the repository's.
+		read(s.Local, "")
+	} else if outage := repositoryOutage(s); outage != nil {
 		all = append(all, unavailable(outage))
 	} else if repo := s.Repository; repo != nil && repo.Readme.Outage != nil {
 		all = append(all, unavailable(repo.Readme.Outage))
@@ -72,9 +75,6 @@ func readmePassages(s *facts.Server) (all []observation, found bool) {
 		if archive := p.Archive.Value; archive != nil && archive.Readme != nil {
 			read(archive.Readme, p.Page)
 		}
-	}
-	if s.Local != nil {
-		read(s.Local, "")
 	}
 	return all, found
 }

@@ -37,6 +37,9 @@ func findRepository(s *facts.Server) observation {
 		return observe(failed, "repository_missing", url, "repository", ref.Address.Path)
 	case ref.GitHub.Value.Blocked:
 		return observe(failed, "repository_blocked", url, "repository", ref.Address.Path)
+	case s.Repository.Manifests.Outage != nil:
+		// The repository link depends on them, and must not be recorded on half the facts.
+		return unavailable(s.Repository.Manifests.Outage)
 	case s.Repository.FromPackage:
 		return observe(passed, "repository_from_package", url, "repository", ref.GitHub.Value.FullName)
 	default:

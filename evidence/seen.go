@@ -6,8 +6,9 @@ type Seen struct {
 	Listing string `json:"listing,omitempty"`
 	Review  string `json:"review,omitempty"`
 	Rules   string `json:"rules,omitempty"`
-	// Repository is the owner/name on GitHub that Readme was looked for in.
+	// Repository, as owner/name on GitHub, and Folder are where Readme was looked for.
 	Repository string        `json:"repository,omitempty"`
+	Folder     string        `json:"folder,omitempty"`
 	Readme     *Readme       `json:"readme,omitempty"`
 	Packages   []SeenPackage `json:"packages,omitempty"`
 	// Answered lists the endpoints that answered.
@@ -38,6 +39,8 @@ type Readme struct {
 	Passages []Passage `json:"passages,omitempty"`
 	// Cut is set when only the beginning could be read.
 	Cut bool `json:"cut,omitempty"`
+	// Blank is set when the file holds no text, and so counts as no README.
+	Blank bool `json:"blank,omitempty"`
 }
 
 // Passage is a piece of text that a hidden-instructions rule matched.

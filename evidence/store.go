@@ -18,6 +18,9 @@ import (
 // MaxRecordBytes is the size past which a record is refused.
 const MaxRecordBytes = 64 << 20
 
+// ErrTooLarge is a record that is not written because it could not be read again.
+var ErrTooLarge = fmt.Errorf("the record would be over %d MiB", MaxRecordBytes>>20)
+
 // Store keeps one record a server under Dir/servers.
 type Store struct{ Dir string }
 
@@ -74,7 +77,7 @@ func (s Store) Write(record *Record) error {
 	}
 	path := s.Path(Slug(record.Name))
 	if len(data) > MaxRecordBytes {
-		return fmt.Errorf("%s: the record would be over %d MiB", path, MaxRecordBytes>>20)
+		return fmt.Errorf("%s: %w", path, ErrTooLarge)
 	}
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 		return nil

@@ -40,6 +40,8 @@ type ToolList struct {
 	// FromSource is set when the list was read from a package's files, and so may be incomplete.
 	FromSource bool   `json:"from_source,omitempty"`
 	Version    string `json:"version,omitempty"`
+	// SameAs is the origin of another list with the very same tools, which are stored only there.
+	SameAs string `json:"same_as,omitempty"`
 	// Cut is set when we stopped reading before the list ended.
 	Cut bool `json:"cut,omitempty"`
 	// Instructions is the text that the server gives the model when a session opens.

@@ -13,7 +13,6 @@ type PackageJSON struct {
 
 	Repository        Reference
 	License, Licenses Reference
-	Private           Flag
 }
 
 // Text is a string, or empty when the JSON value is anything else.
@@ -58,7 +57,9 @@ func (r *Reference) UnmarshalJSON(data []byte) error {
 }
 
 // RepositoryURL returns the repository's address as it was written.
-func (p *PackageJSON) RepositoryURL() string { return string(cmp.Or(p.Repository.Plain, p.Repository.URL)) }
+func (p *PackageJSON) RepositoryURL() string {
+	return string(cmp.Or(p.Repository.Plain, p.Repository.URL))
+}
 
 // LicenseText returns the licence field in any of its forms, old and new.
 func (p *PackageJSON) LicenseText() string {

@@ -14,29 +14,14 @@ import (
 
 // Pyproject is what a pyproject.toml says.
 type Pyproject struct {
-	Name, Version, Description, License, Repository string
-}
-
-// licenseField is PEP 639's string, or the older table with a text or a file.
-type licenseField string
-
-func (l *licenseField) UnmarshalTOML(value any) error {
-	if table, ok := value.(map[string]any); ok {
-		if value = table["text"]; value == nil {
-			value = table["file"]
-		}
-	}
-	text, _ := value.(string)
-	*l = licenseField(text)
-	return nil
+	Name, Description, Repository string
 }
 
 // ParsePyproject reads the standard [project] table, or Poetry's older one.
 func ParsePyproject(text string) (Pyproject, error) {
 	type table struct {
-		Name, Version, Description, Repository string
-		License                                licenseField
-		URLs                                   map[string]string
+		Name, Description, Repository string
+		URLs                          map[string]string
 	}
 	var file struct {
 		Project table
@@ -49,7 +34,7 @@ func ParsePyproject(text string) (Pyproject, error) {
 	if t.Name == "" {
 		t = file.Tool.Poetry
 	}
-	return Pyproject{Name: t.Name, Version: t.Version, Description: t.Description, License: string(t.License), Repository: cmp.Or(t.Repository, SourceURL(t.URLs))}, nil
+	return Pyproject{Name: t.Name, Description: t.Description, Repository: cmp.Or(t.Repository, SourceURL(t.URLs))}, nil
 }
 
 var (

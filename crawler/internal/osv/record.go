@@ -2,9 +2,7 @@ package osv
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	cvss30 "github.com/pandatix/go-cvss/30"
@@ -12,6 +10,7 @@ import (
 	cvss40 "github.com/pandatix/go-cvss/40"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
+	"github.com/mcpassay/mcpassay/crawler/internal/semver"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
@@ -50,6 +49,14 @@ const (
 type rating struct {
 	basis    basis
 	critical bool
+}
+
+// order puts the better-founded rating higher, and then the critical one.
+func (r rating) order() int {
+	if r.critical {
+		return 2*int(r.basis) + 1
+	}
+	return 2 * int(r.basis)
 }
 
 func (r *record) rating() rating {
@@ -110,11 +117,7 @@ func groupAliases(records []*record) [][]*record {
 // ratedAliases lend only their rating.
 func merge(group, ratedAliases []*record, registry string, v Version) facts.Advisory {
 	byRating := func(a, b *record) int {
-		ra, rb := a.rating(), b.rating()
-		if ra.basis == rb.basis && ra.critical != rb.critical {
-			return map[bool]int{true: 1, false: -1}[ra.critical]
-		}
-		return cmp.Or(cmp.Compare(ra.basis, rb.basis), cmp.Compare(b.ID, a.ID))
+		return cmp.Or(cmp.Compare(a.rating().order(), b.rating().order()), cmp.Compare(b.ID, a.ID))
 	}
 	rated := slices.MaxFunc(slices.Concat(group, ratedAliases), byRating).rating()
 	advisory := facts.Advisory{
@@ -123,7 +126,7 @@ func merge(group, ratedAliases []*record, registry string, v Version) facts.Advi
 	}
 	for _, r := range group {
 		for _, fixed := range r.fixes(registry, v.Name) {
-			if compareVersions(fixed, v.Version) > 0 && (advisory.Fixed == "" || compareVersions(fixed, advisory.Fixed) < 0) {
+			if semver.Compare(fixed, v.Version) > 0 && (advisory.Fixed == "" || semver.Compare(fixed, advisory.Fixed) < 0) {
 				advisory.Fixed = fixed
 			}
 		}
@@ -147,23 +150,4 @@ func (r *record) fixes(registry, name string) []string {
 		}
 	}
 	return versions
-}
-
-var releaseNumbers = regexp.MustCompile(`^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.(\d+))?(.*)$`)
-
-// compareVersions orders npm's and PyPI's versions well enough to pick the next fix. OSV does the matching.
-func compareVersions(a, b string) int {
-	pa, pb := releaseNumbers.FindStringSubmatch(a), releaseNumbers.FindStringSubmatch(b)
-	if pa == nil || pb == nil {
-		return cmp.Compare(a, b)
-	}
-	for i := 1; i <= 4; i++ {
-		na, _ := strconv.Atoi(pa[i]) // a missing part is 0
-		nb, _ := strconv.Atoi(pb[i])
-		if na != nb {
-			return cmp.Compare(na, nb)
-		}
-	}
-	// A release follows its pre-releases.
-	return cmp.Compare(cmp.Or(pa[5], "~"), cmp.Or(pb[5], "~"))
 }

@@ -1,0 +1,136 @@
+// Package collect does the I/O that turns listings into facts. It asks for each repository, package
+// and advisory once, however many listings name it.
+//
+// A server passes three stages, which the crawler runs at their own widths: [Collector.Prepare],
+// [Collector.Inspect] and [Collector.Probe].
+package collect
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/crawler/internal/depsdev"
+	"github.com/mcpassay/mcpassay/crawler/internal/github"
+	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
+	"github.com/mcpassay/mcpassay/crawler/internal/memo"
+	"github.com/mcpassay/mcpassay/crawler/internal/npm"
+	"github.com/mcpassay/mcpassay/crawler/internal/osv"
+	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
+	"github.com/mcpassay/mcpassay/crawler/internal/pypi"
+	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/archive"
+	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
+	"github.com/mcpassay/mcpassay/internal/lookalike"
+	"github.com/mcpassay/mcpassay/internal/toolsource"
+	"github.com/mcpassay/mcpassay/internal/web"
+)
+
+// revision is raised when a check or a collector changes what a server can be judged to be.
+const revision = 1
+
+// archiveSlots bounds the archives in memory at once.
+const archiveSlots = 6
+
+// Rules identifies our rules. When it changes, every server is due and nothing read before is reused.
+func Rules() string {
+	return fmt.Sprintf("%d.%d.%d.%d.%s", checks.Method, revision, injection.Version, toolsource.Version, lookalike.Version())
+}
+
+// Collector holds the clients and what they have answered in one run.
+type Collector struct {
+	GitHub *github.Client
+	Prober *handshake.Prober
+
+	upstream   config.Upstream
+	registries map[string]release.Registry
+	pypi       *pypi.Client
+	scorecard  *scorecard.Client
+	depsdev    *depsdev.Client
+	osv        *osv.Client
+	archives   *web.Client
+	sigstore   *web.Client
+	slots      chan struct{}
+
+	surveys    memo.Map[github.Place, survey]
+	identities memo.Map[string, facts.Fact[facts.GitHubRepo]]
+	files      memo.Map[github.File, facts.Fact[repoFile]]
+	scorecards memo.Map[string, facts.Fact[facts.ScorecardResult]]
+	releases   memo.Map[releaseKey, facts.Fact[release.Info]]
+	unchanged  memo.Map[[2]string, bool]
+	histories  memo.Map[releaseKey, facts.Fact[release.History]]
+	audits     memo.Map[releaseKey, audit]
+	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
+
+	// Tool lists are large, so they are kept only for the origins that several listings name.
+	shared   map[string]bool
+	contents memo.Map[string, facts.Fact[contents]]
+	sessions memo.Map[evidence.Remote, facts.Endpoint]
+
+	now time.Time
+}
+
+// New returns a collector for one run.
+func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time) *Collector {
+	c := &Collector{
+		GitHub: github.New(layer, upstream.GitHub, token, now), Prober: handshake.New(layer),
+		upstream: upstream, now: now, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
+		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
+		archives: layer.Client(web.Service{Name: facts.Archives, Trusted: []string{upstream.NPM, upstream.PyPI}, MaxBytes: archive.MaxCompressed}),
+		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
+	}
+	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
+	c.pypi = pypi.New(layer, upstream.PyPI, verifier)
+	c.registries = map[string]release.Registry{evidence.NPM: npm.New(layer, upstream.NPM, verifier), evidence.PyPI: c.pypi}
+	return c
+}
+
+// Expect announces a listing that will be collected. Every call must come before the first stage runs.
+func (c *Collector) Expect(listing evidence.Listing) {
+	count := func(origin string) {
+		_, again := c.shared[origin]
+		c.shared[origin] = again
+	}
+	for _, p := range listing.Packages {
+		count(packageOrigin(p))
+	}
+	for _, remote := range listing.Remotes {
+		count(remote.URL)
+	}
+}
+
+// Requests returns how many requests each service has been sent.
+func (c *Collector) Requests() map[facts.Service]int {
+	return map[facts.Service]int{
+		facts.GitHub: c.GitHub.Requests(), facts.NPM: c.registries[evidence.NPM].Requests(), facts.PyPI: c.pypi.Requests(),
+		facts.Archives: c.archives.Requests(), facts.Sigstore: c.sigstore.Requests(), facts.Scorecard: c.scorecard.Requests(),
+		facts.DepsDev: c.depsdev.Requests(), facts.OSV: c.osv.Requests(), facts.Endpoints: c.Prober.Requests(),
+	}
+}
+
+// Draft is a server whose facts are being gathered.
+type Draft struct {
+	facts.Server
+	// previous is what the last result saw, less whatever other rules made of it.
+	previous evidence.Seen
+	// releases and read go with Packages, by index.
+	releases []*release.Info
+	read     []*contents
+	// folder holds the tools of a project folder, whose packages are not looked up.
+	folder *facts.ToolList
+}
+
+// NewDraft starts on a server. previous is its record's Seen, if it has one.
+func NewDraft(name string, listing evidence.Listing, decisions []evidence.Decision, previous evidence.Seen) *Draft {
+	if previous.Rules != Rules() {
+		previous.Readme, previous.Packages = nil, append([]evidence.SeenPackage(nil), previous.Packages...)
+		for i := range previous.Packages {
+			previous.Packages[i].Archive, previous.Packages[i].Readme = "", nil
+		}
+	}
+	return &Draft{Server: facts.Server{Name: name, Listing: listing, Decisions: decisions}, previous: previous}
+}

@@ -1,0 +1,132 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/crawler/internal/listings"
+	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/web"
+)
+
+// lookups is how many package documents are asked for at once.
+const lookups = 32
+
+// releaseKey names a release; an empty version is the latest.
+type releaseKey struct{ registry, name, version string }
+
+func keyOf(registry, name, version string) releaseKey {
+	return releaseKey{registry, pkgname.Normalize(registry, name), version}
+}
+
+func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[release.Info] {
+	return c.releases.Get(key, func() facts.Fact[release.Info] { return c.registries[key.registry].Release(ctx, key.name, key.version) })
+}
+
+// Prepare finds the servers' releases and repositories. It takes many at once, so that GitHub is asked in batches.
+func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
+	underived := c.deriveListings(ctx, drafts)
+	parallel.Each(len(drafts), lookups, func(i int) {
+		c.findReleases(ctx, drafts[i])
+		drafts[i].chooseRepository()
+	})
+	c.readRepositories(ctx, drafts)
+	for d, outage := range underived {
+		d.Repository.GitHub = facts.Unavailable[facts.GitHubRepo](outage)
+	}
+}
+
+func (c *Collector) findReleases(ctx context.Context, d *Draft) {
+	for _, listed := range d.Listing.Packages {
+		// A listing repeats a package for each of its transports.
+		if slices.ContainsFunc(d.Packages, func(p facts.Package) bool { return p.Listed == listed }) {
+			continue
+		}
+		p := facts.Package{Listed: listed, Unchecked: c.unchecked(listed)}
+		if d.folder != nil {
+			p.Unchecked = "package_unreleased"
+		}
+		var info *release.Info
+		if p.Unchecked == "" {
+			found := c.release(ctx, keyOf(listed.Registry, listed.Name, pinnedVersion(listed)))
+			info, p.Release.Outage = found.Value, found.Outage
+			p.Page = c.registries[listed.Registry].Page(listed.Name, "")
+		}
+		if info != nil {
+			p.Release, p.Page = facts.Found(info.Release), c.registries[listed.Registry].Page(listed.Name, info.Version)
+			p.Repository = reference(info.Repository)
+		}
+		d.Packages, d.releases, d.read = append(d.Packages, p), append(d.releases, info), append(d.read, nil)
+	}
+}
+
+func pinnedVersion(p evidence.Package) string {
+	if p.Pinned {
+		return p.Version
+	}
+	return ""
+}
+
+// unchecked returns the evidence code that says why a package gets no package checks, if it gets none.
+func (c *Collector) unchecked(p evidence.Package) string {
+	switch {
+	case c.registries[p.Registry] == nil:
+		return "package_other_kind"
+	case c.elsewhere(p):
+		return "package_other_host"
+	case !pkgname.Valid(p.Registry, p.Name):
+		return "package_bad_name"
+	}
+	return ""
+}
+
+// elsewhere reports whether a package is on a registry of its own, so that a public one of its name is another's.
+func (c *Collector) elsewhere(p evidence.Package) bool {
+	// site is a host's registered name without its ending, which a registry and its web site share.
+	site := func(address string) string {
+		u, err := url.Parse(address)
+		if err != nil || strings.HasSuffix(u.Hostname(), ".example") { // reserved, so only a placeholder
+			return ""
+		}
+		name, _, _ := strings.Cut(web.Domain(u.Hostname()), ".")
+		return name
+	}
+	public := config.Default().Upstream
+	known := []string{"", site(public.NPM), site(public.PyPI), site(c.upstream.NPM), site(c.upstream.PyPI)}
+	return !slices.Contains(known, site(p.BaseURL))
+}
+
+func reference(named string) *facts.RepoRef {
+	if named == "" {
+		return nil
+	}
+	address, _ := repourl.Parse(named)
+	return &facts.RepoRef{Named: listings.WithoutPassword(named), Address: address}
+}
+
+// chooseRepository takes the listing's repository, else the first that a package names.
+func (d *Draft) chooseRepository() {
+	if ref := reference(d.Listing.Repository); ref != nil {
+		d.Repository = &facts.Repository{RepoRef: *ref, Folder: cmp.Or(d.Listing.Subfolder, ref.Address.Folder)}
+		return
+	}
+	for i, p := range d.Packages {
+		if p.Release.Outage != nil {
+			// This package may name another than the next one does.
+			return
+		}
+		if p.Repository != nil {
+			d.Repository = &facts.Repository{RepoRef: *p.Repository, FromPackage: true, Folder: cmp.Or(d.releases[i].Folder, p.Repository.Address.Folder)}
+			return
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/mcpassay/mcpassay/crawler/internal/github"
+	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+// Seen returns what the next run will compare. What could not be read now stays as it was last seen.
+func (d *Draft) Seen() evidence.Seen {
+	seen := evidence.Seen{Rules: Rules()}
+	if repo := d.Repository; repo != nil && repo.Address.OnGitHub() {
+		seen.Repository, seen.Folder, seen.Readme = repo.Address.Path, repo.Folder, repo.Readme.Value
+		if repo.GitHub.Outage != nil || repo.Readme.Outage != nil {
+			seen.Readme = d.previous.Readme
+		}
+	}
+	for i, p := range d.Packages {
+		before := d.seenPackage(p.Listed)
+		now := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
+		if info := d.releases[i]; info != nil {
+			now.Version, now.ETag = info.Version, info.ETag
+		} else {
+			now.LastVersion = cmp.Or(before.Version, before.LastVersion)
+		}
+		if read := d.read[i]; read != nil {
+			now.Archive, now.Unread, now.Readme = read.digest, read.Unread, read.Readme
+		}
+		switch {
+		case p.Release.Outage != nil && before.Name != "":
+			seen.Packages = append(seen.Packages, before)
+		case p.Unchecked == "" || now.Archive != "":
+			seen.Packages = append(seen.Packages, now)
+		}
+	}
+	for _, e := range d.Endpoints {
+		if Answers(e) || e.Outage != nil && d.AnsweredBefore(e.URL) {
+			seen.Answered = append(seen.Answered, e.URL)
+		}
+	}
+	return seen
+}
+
+// ReadmesChanged tells for each server whether its repository's README is another than was seen.
+// What cannot be asked counts as unchanged.
+func (c *Collector) ReadmesChanged(ctx context.Context, seen []*evidence.Seen) []bool {
+	var places []github.Place
+	for _, s := range seen {
+		if s.Repository != "" {
+			places = append(places, placeOf(s.Repository, s.Folder))
+		}
+	}
+	surveys := c.survey(ctx, places)
+	changed := make([]bool, len(seen))
+	for i, s := range seen {
+		if now := surveys[placeOf(s.Repository, s.Folder)]; now.repo.Outage == nil && now.readme.Outage == nil {
+			changed[i] = cmp.Or(now.readme.Value, &evidence.Readme{}).Digest != cmp.Or(s.Readme, &evidence.Readme{}).Digest
+		}
+	}
+	return changed
+}
+
+// ReleaseChanged tells whether a package of a server has another latest version than was seen.
+// What cannot be asked counts as unchanged.
+func (c *Collector) ReleaseChanged(ctx context.Context, listed []evidence.Package, seen *evidence.Seen) bool {
+	return slices.ContainsFunc(seen.Packages, func(p evidence.SeenPackage) bool {
+		pinned := slices.ContainsFunc(listed, func(l evidence.Package) bool { return l.Pinned && l.Name == p.Name })
+		key := keyOf(p.Registry, p.Name, "")
+		if pinned || c.registries[p.Registry] == nil || p.ETag != "" && c.notModified(ctx, key, p.ETag) {
+			return false
+		}
+		latest := c.release(ctx, key)
+		return latest.Outage == nil && cmp.Or(latest.Value, &release.Info{}).Version != p.Version
+	})
+}
+
+// notModified asks PyPI, whose project document is large, for it only if it has changed.
+func (c *Collector) notModified(ctx context.Context, key releaseKey, etag string) bool {
+	return c.unchanged.Get([2]string{key.name, etag}, func() bool {
+		latest, unchanged := c.pypi.Since(ctx, key.name, etag)
+		if !unchanged {
+			c.releases.Get(key, func() facts.Fact[release.Info] { return latest })
+		}
+		return unchanged
+	})
+}

@@ -1,0 +1,112 @@
+package collect
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+// Tools are a server's tool lists in the form that its record stores.
+type Tools struct {
+	Lists []evidence.ToolList
+	Tools []evidence.Tool
+}
+
+// add stores a list. One that repeats another, as a server's two transports do, refers to it instead.
+func (t *Tools) add(list evidence.ToolList, tools []evidence.Tool) {
+	list.SameAs = ""
+	for _, other := range t.Lists {
+		if other.SameAs == "" && len(tools) > 0 && reflect.DeepEqual(t.of(other), withOrigin(tools, other.Origin)) {
+			list.SameAs, tools = other.Origin, nil
+		}
+	}
+	t.Lists, t.Tools = append(t.Lists, list), append(t.Tools, withOrigin(tools, list.Origin)...)
+}
+
+func withOrigin(tools []evidence.Tool, origin string) []evidence.Tool {
+	tools = slices.Clone(tools)
+	for i := range tools {
+		tools[i].Origin = origin
+	}
+	return tools
+}
+
+func (t *Tools) of(list evidence.ToolList) []evidence.Tool {
+	origin := cmp.Or(list.SameAs, list.Origin)
+	return slices.DeleteFunc(slices.Clone(t.Tools), func(tool evidence.Tool) bool { return tool.Origin != origin })
+}
+
+func (t *Tools) find(origin string) (list facts.ToolList, found bool) {
+	i := slices.IndexFunc(t.Lists, func(l evidence.ToolList) bool { return l.Origin == origin })
+	if i < 0 {
+		return facts.ToolList{}, false
+	}
+	return facts.ToolList{ToolList: t.Lists[i], Tools: t.of(t.Lists[i])}, true
+}
+
+// SettleTools decides which tool lists are judged, given those that the record holds, and returns what to store.
+func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
+	var kept Tools
+	d.ToolLists = nil
+	keep := func(list facts.ToolList, judge bool) {
+		if _, twice := kept.find(list.Origin); twice {
+			return
+		}
+		kept.add(list.ToolList, list.Tools)
+		if kept.Lists[len(kept.Lists)-1].SameAs != "" {
+			list.Tools = nil
+		}
+		if judge {
+			d.ToolLists = append(d.ToolLists, list)
+		}
+	}
+	if d.folder != nil {
+		d.folder.SeenAt = now
+		keep(*d.folder, true)
+	}
+	for _, e := range d.Endpoints {
+		if list, ok := endpointList(e, &earlier, now); ok {
+			list.Source = e.URL
+			keep(list, true)
+		}
+	}
+	for i, p := range d.Packages {
+		list, had := earlier.find(packageOrigin(p.Listed))
+		read := d.read[i]
+		if read != nil && !read.stored {
+			had = len(read.tools) > 0 || read.instructions != "" || read.cut
+			list = facts.ToolList{Tools: read.tools, ToolList: evidence.ToolList{
+				Origin: packageOrigin(p.Listed), SeenAt: now, FromSource: true, Cut: read.cut, Instructions: read.instructions,
+				Version: cmp.Or(p.Release.Value, &facts.Release{Version: p.Listed.Version}).Version,
+			}}
+		}
+		// During an outage the old version's list is kept but not judged: the new version may have mended it.
+		if list.Source = p.Page; had && (read != nil || p.Release.Outage != nil || p.Archive.Outage != nil) {
+			keep(list, read != nil)
+		}
+	}
+	return kept
+}
+
+// endpointList returns the list to judge for an endpoint. What it does not list now is judged as it
+// was last seen, so that going quiet, or stopping half way, clears nothing.
+func endpointList(e facts.Endpoint, earlier *Tools, now time.Time) (facts.ToolList, bool) {
+	old, had := earlier.find(e.URL)
+	list := facts.ToolList{Tools: e.Tools, ToolList: evidence.ToolList{Origin: e.URL, SeenAt: now, Cut: e.Cut, Instructions: e.Instructions}}
+	switch {
+	case e.Listed && e.Cut:
+		read := map[string]bool{}
+		for _, tool := range e.Tools {
+			read[tool.Name] = true
+		}
+		list.Tools = slices.Concat(e.Tools, slices.DeleteFunc(old.Tools, func(tool evidence.Tool) bool { return read[tool.Name] }))
+	case !e.Listed && had:
+		old.Earlier, old.Instructions = true, cmp.Or(e.Instructions, old.Instructions)
+		return old, true
+	}
+	return list, e.Listed || e.Instructions != ""
+}

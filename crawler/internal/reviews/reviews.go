@@ -1,0 +1,150 @@
+// Package reviews reads the operator's decisions from reviews.toml.
+package reviews
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/textfile"
+)
+
+var findingID = regexp.MustCompile(`^[a-z_]+:[0-9a-f]{16}$`)
+
+// Reviews are the decisions in force.
+type Reviews struct {
+	byServer map[string][]evidence.Decision
+	// endpoints are the NoProbe decisions that hold for whoever lists the endpoint.
+	endpoints []evidence.Decision
+}
+
+type entry struct {
+	Server, Reason, Finding, Endpoint, Author, Text string
+
+	Expires lastDay
+}
+
+// lastDay is a date, quoted or not, held as its last second in UTC.
+type lastDay struct{ time.Time }
+
+func (d *lastDay) UnmarshalTOML(value any) error {
+	text, _ := value.(string)
+	if t, ok := value.(time.Time); ok {
+		text = t.Format(time.DateOnly)
+	}
+	day, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return errors.New("must be a date such as 2027-06-30")
+	}
+	d.Time = day.Add(24*time.Hour - time.Second)
+	return nil
+}
+
+// Load reads the decisions that have not expired. A missing file holds none. A faulty one is an error as
+// a whole, since going on without a decision could restore a mark or probe an endpoint against its owner's wish.
+func Load(path string, now time.Time) (*Reviews, error) {
+	var tables struct {
+		Dismiss, Withhold, Reply, Delist []entry
+
+		NoProbe []entry `toml:"no_probe"`
+	}
+	r := &Reviews{byServer: map[string][]evidence.Decision{}}
+	file, err := textfile.DecodeTOML(path, &tables)
+	if errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	} else if err != nil {
+		return nil, err
+	}
+	add := func(action evidence.Action, entries []entry) {
+		for i, e := range entries {
+			server, decision := strings.TrimSpace(e.Server), e.decision(action)
+			switch fault := faultOf(server, decision); {
+			case fault != "":
+				err = errors.Join(err, file.Errorf(string(action), i, "%s", fault))
+			case !decision.Expires.IsZero() && now.After(decision.Expires):
+			case server == "":
+				r.endpoints = append(r.endpoints, decision)
+			default:
+				r.byServer[strings.ToLower(server)] = append(r.byServer[strings.ToLower(server)], decision)
+			}
+		}
+	}
+	add(evidence.Dismiss, tables.Dismiss)
+	add(evidence.Withhold, tables.Withhold)
+	add(evidence.Reply, tables.Reply)
+	add(evidence.NoProbe, tables.NoProbe)
+	add(evidence.Delist, tables.Delist)
+	return r, err
+}
+
+func (e entry) decision(action evidence.Action) evidence.Decision {
+	return evidence.Decision{
+		Action: action, Reason: strings.TrimSpace(cmp.Or(e.Text, e.Reason)), Finding: strings.ToLower(strings.TrimSpace(e.Finding)),
+		Endpoint: strings.TrimSpace(e.Endpoint), Author: strings.TrimSpace(e.Author), Expires: e.Expires.Time,
+	}
+}
+
+func faultOf(server string, d evidence.Decision) string {
+	switch {
+	case d.Action != evidence.NoProbe && d.Endpoint != "":
+		return `only [[no_probe]] takes an "endpoint"`
+	case d.Action != evidence.Dismiss && d.Finding != "":
+		return `only [[dismiss]] takes a "finding"`
+	case server == "" && d.Endpoint == "":
+		return `needs a "server"`
+	case d.Reason == "" && d.Action == evidence.Reply:
+		return `needs a "text"`
+	case d.Reason == "":
+		return `needs a "reason", which is published`
+	case d.Action == evidence.Dismiss && !findingID.MatchString(d.Finding):
+		return `needs the "finding" shown on the server's page, such as "hidden_instructions:0123456789abcdef"`
+	case d.Action == evidence.Dismiss && d.Expires.IsZero():
+		return `needs an "expires" date`
+	}
+	return ""
+}
+
+// For returns the decisions on a server.
+func (r *Reviews) For(name string, remotes []evidence.Remote) []evidence.Decision {
+	decisions := slices.Clone(r.byServer[strings.ToLower(name)])
+	for _, d := range r.endpoints {
+		if slices.ContainsFunc(remotes, func(remote evidence.Remote) bool { return covers(d, remote.URL) }) {
+			decisions = append(decisions, d)
+		}
+	}
+	return decisions
+}
+
+// Strangers returns the names in the file that are none of the given servers', sorted.
+func (r *Reviews) Strangers(servers []string) []string {
+	unknown := maps.Clone(r.byServer)
+	for _, name := range servers {
+		delete(unknown, strings.ToLower(name))
+	}
+	return slices.Sorted(maps.Keys(unknown))
+}
+
+// Forbids reports whether one of a server's decisions keeps us from an endpoint.
+func Forbids(decisions []evidence.Decision, endpoint string) bool {
+	return slices.ContainsFunc(decisions, func(d evidence.Decision) bool { return d.Action == evidence.NoProbe && covers(d, endpoint) })
+}
+
+// covers matches a whole address, or a host name with its subdomains.
+func covers(d evidence.Decision, endpoint string) bool {
+	plain := func(address string) string {
+		address, _, _ = strings.Cut(strings.ToLower(address), "?")
+		return strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://"), "/")
+	}
+	if d.Endpoint == "" || plain(d.Endpoint) == plain(endpoint) {
+		return true
+	}
+	u, err := url.Parse(strings.ToLower(endpoint))
+	return err == nil && strings.HasSuffix("."+strings.TrimSuffix(u.Hostname(), "."), "."+plain(d.Endpoint))
+}

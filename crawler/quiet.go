@@ -1,0 +1,140 @@
+package crawler
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpassay/mcpassay/crawler/internal/collect"
+	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
+	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+const (
+	// minTogether is the fewest endpoints whose failure can be put down to us.
+	minTogether = 3
+	// minDomains is how many domains must be silent, with none answering, when there is no last time to go by.
+	minDomains = 10
+	// controls is how many endpoints that are not due are asked when the fault may be ours.
+	controls = 10
+	// secondChanceAfter covers an outage of ours that lasted for only part of a long run.
+	secondChanceAfter = 5 * time.Minute
+)
+
+// quietEndpoints holds back the servers whose endpoint failed until the run can tell whose fault that is.
+type quietEndpoints struct {
+	mu   sync.Mutex
+	held []heldJob
+	// known tells, for each endpoint that answered last time and was asked now, whether it failed.
+	known         map[string]bool
+	silentDomains map[string]bool
+	anyReached    bool
+}
+
+type heldJob struct {
+	job
+	at time.Time
+}
+
+func failed(e facts.Endpoint) bool { return e.Outcome == facts.Silent || e.Outcome == facts.NotMCP }
+
+// unreached also counts what is already known to be our trouble.
+func unreached(e facts.Endpoint) bool {
+	return failed(e) || e.Outage != nil && e.Outage.Cause != facts.RateLimited
+}
+
+// holds counts a job's endpoints, and keeps the job if one of them failed.
+func (q *quietEndpoints) holds(j job) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.known == nil {
+		q.known, q.silentDomains = map[string]bool{}, map[string]bool{}
+	}
+	for _, e := range j.draft.Endpoints {
+		if j.draft.AnsweredBefore(e.URL) && (unreached(e) || collect.Answers(e)) {
+			q.known[e.URL] = unreached(e)
+		}
+		if e.Outcome == facts.Silent {
+			q.silentDomains[handshake.Domain(evidence.Remote{URL: e.URL})] = true
+		}
+		q.anyReached = q.anyReached || collect.Answers(e) || e.Outcome == facts.NotMCP
+	}
+	if !slices.ContainsFunc(j.draft.Endpoints, failed) {
+		return false
+	}
+	q.held = append(q.held, heldJob{j, time.Now()})
+	return true
+}
+
+// settleQuiet records the servers that were held back.
+func (c *crawl) settleQuiet(ctx context.Context) {
+	ours := c.faultIsOurs(ctx)
+	parallel.Each(len(c.quiet.held), inspectors, func(i int) {
+		j := c.quiet.held[i]
+		for n, e := range j.draft.Endpoints {
+			switch {
+			case !failed(e):
+			case ours:
+				j.draft.Endpoints[n] = facts.Endpoint{URL: e.URL, Outage: &facts.Outage{Service: facts.Endpoints, Cause: facts.Network}}
+			case j.draft.AnsweredBefore(e.URL) && time.Since(j.at) > secondChanceAfter:
+				if again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL}); collect.Answers(again) {
+					j.draft.Endpoints[n] = again
+				}
+			}
+		}
+		if ours {
+			c.record(j.job, "our_network")
+		} else {
+			c.record(j.job, "")
+		}
+	})
+}
+
+// faultIsOurs reports whether most of the endpoints that answered last time fail together.
+func (c *crawl) faultIsOurs(ctx context.Context) bool {
+	asked, down := len(c.quiet.known), 0
+	for _, isDown := range c.quiet.known {
+		if isDown {
+			down++
+		}
+	}
+	if !c.quiet.anyReached && asked == 0 {
+		return len(c.quiet.silentDomains) >= minDomains
+	}
+	if len(c.quiet.held) == 0 || down < minTogether || 2*down <= asked {
+		return false
+	}
+	// The due servers may be just those that really are down, so a sample stands for the others.
+	others := c.unaskedEndpoints()
+	sample := others[:min(len(others), controls)]
+	var sampleDown atomic.Int64
+	parallel.Each(len(sample), controls, func(i int) {
+		if unreached(c.collector.Prober.Probe(ctx, sample[i])) {
+			sampleDown.Add(1)
+		}
+	})
+	down += len(others) * int(sampleDown.Load()) / max(len(sample), 1)
+	return 2*down > asked+len(others)
+}
+
+// unaskedEndpoints returns the endpoints that answered last time and that this run has not asked.
+func (c *crawl) unaskedEndpoints() []evidence.Remote {
+	servers := slices.Clone(c.servers)
+	shuffle(servers, c.Now.String())
+	var remotes []evidence.Remote
+	taken := map[string]bool{}
+	for _, s := range servers {
+		for _, remote := range s.listing.Remotes {
+			_, asked := c.quiet.known[remote.URL]
+			if s.active() && !asked && !taken[remote.URL] && slices.Contains(s.seen.Answered, remote.URL) && !reviews.Forbids(s.decisions, remote.URL) {
+				remotes, taken[remote.URL] = append(remotes, remote), true
+			}
+		}
+	}
+	return remotes
+}

@@ -1,0 +1,158 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcpassay/mcpassay/crawler/internal/collect"
+	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// Cron drifts, so a week and a day are each cut a little short.
+const (
+	weekly = 156 * time.Hour
+	daily  = 20 * time.Hour
+)
+
+// readmeChunk is how many READMEs are looked at before the results are put to use.
+const readmeChunk = 2000
+
+// urgency orders the triggers: a change can turn a marked server bad, and a critical advisory may have been withdrawn.
+var urgency = []evidence.Trigger{evidence.TriggerChanged, evidence.TriggerRecheck, evidence.TriggerWeekly, evidence.TriggerNew, evidence.TriggerForced}
+
+func (s *server) active() bool { return s.gone == "" && !s.corrupt }
+
+// triggerAt says why a server is due, from what is known without asking any service.
+func (s *server) triggerAt(now time.Time, force bool) evidence.Trigger {
+	age := now.Sub(s.checkedAt)
+	switch {
+	case s.checkedAt.IsZero():
+		return evidence.TriggerNew
+	case force:
+		return evidence.TriggerForced
+	case s.wasDelisted, s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), s.seen.Rules != collect.Rules():
+		return evidence.TriggerChanged
+	case age >= weekly:
+		return evidence.TriggerWeekly
+	case s.wasPending, s.hasError, s.hasAdvisory && age >= daily:
+		return evidence.TriggerRecheck
+	}
+	return ""
+}
+
+// work checks the due servers, the changed before the oldest.
+func (c *crawl) work(ctx context.Context) {
+	active := slices.DeleteFunc(slices.Clone(c.servers), func(s *server) bool { return !s.active() })
+	for _, s := range active {
+		s.trigger = s.triggerAt(c.Now, c.Force)
+	}
+	isDue := func(s *server) bool { return s.trigger != "" }
+	undecided := slices.DeleteFunc(slices.Clone(active), func(s *server) bool {
+		return isDue(s) && s.trigger != evidence.TriggerWeekly && s.trigger != evidence.TriggerRecheck
+	})
+	// Each day starts somewhere else, so that a budget does not always cut off the same servers.
+	shuffle(undecided, c.Now.Format(time.DateOnly))
+
+	// Without a token a look at a README costs as much quota as a check, so those that are due anyway go first.
+	batched := c.collector.GitHub.Batched()
+	c.detect(ctx, undecided, batched)
+	c.checkAll(ctx, slices.DeleteFunc(slices.Clone(active), func(s *server) bool { return !isDue(s) }))
+	if !batched && !c.ledger.limited {
+		rest := slices.DeleteFunc(undecided, isDue)
+		c.detectReadmes(ctx, rest, func() bool { return ctx.Err() == nil })
+		c.checkAll(ctx, slices.DeleteFunc(rest, func(s *server) bool { return !isDue(s) }))
+	}
+	c.settleQuiet(ctx)
+}
+
+// shuffle orders servers by a hash, which also spreads the listings of one host over the run.
+func shuffle(servers []*server, seed string) {
+	keys := make(map[*server]uint64, len(servers))
+	for _, s := range servers {
+		keys[s] = scatter(seed + s.name)
+	}
+	slices.SortFunc(servers, func(a, b *server) int { return cmp.Compare(keys[a], keys[b]) })
+}
+
+// detect marks the servers whose package or README has changed. It may take half of the time budget.
+func (c *crawl) detect(ctx context.Context, servers []*server, readmes bool) {
+	// Requests under way at half time may finish, since their answers are kept for the checks.
+	inTime := func() bool { return ctx.Err() == nil }
+	if deadline, bounded := ctx.Deadline(); bounded {
+		halfTime := time.Now().Add(time.Until(deadline) / 2)
+		inTime = func() bool { return ctx.Err() == nil && time.Now().Before(halfTime) }
+	}
+	released := make([]bool, len(servers))
+	var group sync.WaitGroup
+	// Each registry has its own pace, so neither waits for the other.
+	for _, registry := range []string{evidence.NPM, evidence.PyPI} {
+		group.Go(func() {
+			parallel.Each(len(servers), 32, func(i int) {
+				if s := servers[i]; s.firstRegistry() == registry && inTime() {
+					released[i] = c.collector.ReleaseChanged(ctx, s.listing.Packages, &s.seen)
+				}
+			})
+		})
+	}
+	if readmes {
+		c.detectReadmes(ctx, servers, inTime)
+	}
+	group.Wait()
+	for i, s := range servers {
+		if released[i] {
+			s.trigger = evidence.TriggerChanged
+		}
+	}
+}
+
+func (s *server) firstRegistry() string {
+	for _, p := range s.seen.Packages {
+		if p.Registry == evidence.NPM || p.Registry == evidence.PyPI {
+			return p.Registry
+		}
+	}
+	return ""
+}
+
+func (c *crawl) detectReadmes(ctx context.Context, servers []*server, inTime func() bool) {
+	size := readmeChunk
+	if !c.collector.GitHub.Batched() {
+		size = 8
+	}
+	for chunk := range slices.Chunk(servers, size) {
+		if !inTime() || c.collector.GitHub.Spent() {
+			return
+		}
+		seen := make([]*evidence.Seen, len(chunk))
+		for i, s := range chunk {
+			seen[i] = &s.seen
+		}
+		for i, changed := range c.collector.ReadmesChanged(ctx, seen) {
+			if changed {
+				chunk[i].trigger = evidence.TriggerChanged
+			}
+		}
+		if err := c.collector.GitHub.Err(); err != nil {
+			c.abort(err)
+		}
+	}
+}
+
+// prioritize puts due servers in the order of their checking. One that was tried in vain goes last
+// among its equals, so that it cannot use up every run's budget.
+func prioritize(due []*server) {
+	shuffle(due, "")
+	tried := func(s *server) int {
+		if s.wasPending && s.checkedAt.IsZero() {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(due, func(a, b *server) int {
+		return cmp.Or(cmp.Compare(slices.Index(urgency, a.trigger), slices.Index(urgency, b.trigger)), cmp.Compare(tried(a), tried(b)), a.checkedAt.Compare(b.checkedAt))
+	})
+}
