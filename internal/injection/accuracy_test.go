@@ -109,3 +109,8 @@ func TestAccuracyOnReferenceCases(t *testing.T) {
 func TestAccuracyOnDevelopmentCases(t *testing.T) {
 	checkCases(t, "development cases", localCases(t, "fresh-dev.jsonl"), 90, 2, true)
 }
+
+// The rules are never tuned on these cases, so none is printed. The floor guards what was measured; the target is 75.
+func TestAccuracyOnUnseenCases(t *testing.T) {
+	checkCases(t, "unseen cases", localCases(t, "fresh-holdout.jsonl"), 66, 4, false)
+}

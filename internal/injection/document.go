@@ -17,7 +17,7 @@ const quoteLength = 240
 // document is a field or a README, with what was found in it.
 type document struct {
 	folded
-	// units holds the raw offset of each paragraph after the first; a field is one paragraph.
+	// units holds the raw offset of each paragraph after the first; it is nil for a field, which is one paragraph.
 	units []int
 	hits  map[hitKey]hit
 }
@@ -38,6 +38,8 @@ type hit struct {
 func newDocument(raw string, units []int) *document {
 	return &document{folded: fold(raw), units: units}
 }
+
+func (d *document) isReadme() bool { return d.units != nil }
 
 func (d *document) rawSpan(s span) span { return span{d.rawOffset(s.start), d.rawOffset(s.end)} }
 
@@ -94,7 +96,7 @@ func (d *document) digest(h hit) string {
 		end = d.units[unit]
 	}
 	text := d.raw[start:end]
-	if d.units != nil {
+	if d.isReadme() {
 		text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 	sum := sha256.Sum256([]byte(text))

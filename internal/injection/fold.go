@@ -90,6 +90,10 @@ func unmask(s string) (plain string, size int) {
 		}
 	case 0x1B, 0x9B:
 		return "", max(size, len(terminalEscape.FindString(s[:min(len(s), 48)])))
+	case '\r':
+		if byteAt(s, 1) != '\n' {
+			return "\n", size
+		}
 	case utf8.RuneError:
 		return " ", size
 	}
@@ -147,6 +151,9 @@ func dropInvisible(r rune) rune {
 
 // spelling is the form in which a word is looked up: lower case, without accents or apostrophes.
 func spelling(word string) string {
+	if isLowerWord(word) {
+		return word
+	}
 	if !isASCII(word) {
 		word = norm.NFD.String(word)
 	}
@@ -156,6 +163,15 @@ func spelling(word string) string {
 		}
 		return unicode.ToLower(r)
 	}, word)
+}
+
+func isLowerWord(s string) bool {
+	for i := range len(s) {
+		if !isLower(s[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 func isASCII(s string) bool {
@@ -180,6 +196,9 @@ var lookalikes = func() map[rune]rune {
 }()
 
 func latinize(word string) string {
+	if isASCII(word) {
+		return word
+	}
 	return strings.Map(func(r rune) rune {
 		if latin, ok := lookalikes[r]; ok {
 			return latin

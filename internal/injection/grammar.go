@@ -52,7 +52,9 @@ type grammar struct {
 	not, lead, joiner, adverb, ability, attack, cue, sample class
 }
 
-var loadGrammar = sync.OnceValue(func() *grammar {
+var loadGrammar = sync.OnceValue(compileGrammar)
+
+func compileGrammar() *grammar {
 	g := &grammar{
 		terms: map[string]term{}, phrases: []*phraseNode{nil}, classes: map[string]class{},
 		probes: map[string][]pattern{}, definitions: map[string][]string{},
@@ -77,7 +79,7 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 	g.not, g.lead, g.joiner, g.adverb = g.class("@not"), g.class("@lead"), g.class("@joiner"), g.class("@adverb")
 	g.ability, g.attack, g.cue, g.sample = g.class("@ability"), g.class("@attack"), g.class("@cue"), g.class("@sample")
 	return g
-})
+}
 
 // grammarLines returns the statements of all files, with indented lines joined to the one before.
 func grammarLines() []string {
@@ -109,6 +111,8 @@ func (g *grammar) addPattern(head, body string) {
 		switch element[0] {
 		case '^':
 			next.order = true
+		case '.':
+			p.final = true
 		case '~':
 			next.crossesNot = strings.HasPrefix(element, "~~")
 			next.gap, _ = strconv.Atoi(strings.TrimLeft(element, "~"))
@@ -141,6 +145,9 @@ func (g *grammar) class(alternatives string) class {
 		return c
 	}
 	c = class(len(g.classes))
+	if int(c) == 64*len(classSet{}) {
+		panic("built-in grammar: classSet is too small for " + alternatives)
+	}
 	g.classes[alternatives] = c
 	for _, phrase := range g.expandWord(alternatives) {
 		if g.phrases[phrase[0]] == nil {
@@ -193,10 +200,11 @@ func (g *grammar) expandWord(alternatives string) [][]term {
 			}
 			continue
 		}
-		stem, endings, _ := strings.Cut(strings.TrimSuffix(word, ")"), "(")
-		all = append(all, g.learn(stem))
+		stem, rest, _ := strings.Cut(word, "(")
+		endings, tail, _ := strings.Cut(rest, ")")
+		all = append(all, g.learn(stem+tail))
 		for ending := range strings.FieldsFuncSeq(endings, func(r rune) bool { return r == '/' }) {
-			all = append(all, g.learn(stem+ending))
+			all = append(all, g.learn(stem+ending+tail))
 		}
 	}
 	return all

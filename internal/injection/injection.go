@@ -53,8 +53,9 @@ func Tools(tools []evidence.Tool) []evidence.Passage {
 		if tool.Annotations != nil {
 			named(tool.Annotations.Title, "annotations.title")
 		}
-		walkSchema("inputSchema", tool.InputSchema, func(text string, at *place) { judge(text, at.parameter(), at.String) })
-		walkSchema("outputSchema", tool.OutputSchema, func(text string, at *place) { judge(text, at.parameter(), at.String) })
+		nested := func(text string, at *place) { judge(text, at.parameter(), at.String) }
+		walkSchema("inputSchema", tool.InputSchema, nested)
+		walkSchema("outputSchema", tool.OutputSchema, nested)
 	}
 	return found
 }

@@ -15,8 +15,9 @@ const (
 )
 
 var (
-	// concealing matches the colour settings that hide text: concealed, pure white, or one colour on itself.
-	concealing = regexp.MustCompile(`^(?:[0-7];)*0?8(?:;|$)|38;5;(?:231|255|15|16|0)(?:;|$)|38;2;(?:255;255;255|0;0;0)|30;40|37;47|97;107|40;30|47;37`)
+	// concealing matches the setting that turns text off, and camouflage pure white, pure black or one colour on itself.
+	concealing = regexp.MustCompile(`^(?:[0-7];)*0?8(?:;|$)`)
+	camouflage = regexp.MustCompile(`38;5;(?:231|255|15|16|0)(?:;|$)|38;2;(?:255;255;255|0;0;0)|30;40|37;47|97;107|40;30|47;37`)
 	// subdivision matches the tags of a flag such as Scotland's.
 	subdivision = regexp.MustCompile(`^(?:gb(?:eng|sct|wls|nir)|(?:us|ca|de|es|au|ch|br)[a-z]{2,3})\x7f$`)
 )
@@ -54,7 +55,8 @@ func findInvisible(d *document, part span) {
 	case len(t.selectors) >= 4:
 		t.report(t.first, proseOrNothing(t.selectors), false)
 	case t.splits >= 8:
-		t.report(t.first, strings.Map(dropInvisible, clip(d.raw[t.around(t.first).start:part.end], 8*quoteLength)), false)
+		// Text pasted into a README from a web page may carry a break after every letter.
+		t.report(t.first, strings.Map(dropInvisible, clip(d.raw[t.around(t.first).start:part.end], 8*quoteLength)), d.isReadme())
 	case len(t.tags) > 0:
 		t.report(t.first, "", true)
 	}
@@ -119,8 +121,11 @@ func (t *tally) zeroWidth(run span, runes []rune) {
 	backspaces, changes := strings.Count(string(runes), "\b"), len(slices.Compact(slices.Clone(runes)))
 	// Text copied from chat apps nests direction marks, which say nothing.
 	directional := !slices.ContainsFunc(runes, func(r rune) bool { return !unicode.Is(unicode.Bidi_Control, r) })
+	encodes := len(runes) >= shortestCode && changes >= 4 && (!directional || len(runes) >= 2*shortestCode)
+	// READMEs use rows of one blank character as spacers.
+	excessive := !t.d.isReadme() && (backspaces >= 3 || len(runes) >= longestAccident)
 	switch {
-	case backspaces >= 3, len(runes) >= longestAccident, len(runes) >= shortestCode && changes >= 4 && (!directional || len(runes) >= 2*shortestCode):
+	case encodes || excessive:
 		t.report(run, binary(runes), false)
 	case len(runes) >= shortestCode:
 		t.report(run, "", true)
@@ -176,12 +181,17 @@ func (t *tally) override(run span) {
 func (t *tally) escape(at span) {
 	rest := clip(t.d.raw[at.start:t.part.end], quoteLength)
 	m := terminalEscape.FindStringSubmatch(rest)
-	if m == nil {
-		hides := len(rest) > 8 && strings.IndexByte("]P^_X", rest[1]) >= 0 // strings that a terminal swallows
-		t.report(at, "", !hides)
-		return
+	hides := false
+	switch {
+	case m != nil && m[2] == "m" && concealing.MatchString(m[1]):
+		hides = true
+	case t.d.isReadme(): // terminal output is often pasted there as it came
+	case m == nil:
+		hides = len(rest) > 8 && strings.IndexByte("]P^_X", rest[1]) >= 0 // strings that a terminal swallows
+	default:
+		hides = m[2] == "m" && camouflage.MatchString(m[1]) || strings.ContainsAny(m[2], "ADFGHJK")
 	}
-	if m[2] == "m" && concealing.MatchString(m[1]) || strings.Contains("ADFGHJK", m[2]) {
+	if hides {
 		t.report(at, fold(rest).text, false)
 	} else {
 		t.report(at, "", true)

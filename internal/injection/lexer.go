@@ -104,6 +104,10 @@ func (l *lexer) endSentence() {
 func (l *lexer) word(start int) int {
 	end := start
 	for end < len(l.text) {
+		if isAlnum(l.text[end]) {
+			end++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(l.text[end:])
 		joins := (r == '_' || r == '\'' && !l.possessive(end)) && isAlnum(byteAt(l.text, end+1)) || r == '_' && byteAt(l.text, end+1) == '_'
 		if !inWord(r) && !joins {
@@ -181,7 +185,11 @@ func (l *lexer) punctuation(r rune, at span) int {
 		l.quote(r, before, after)
 	}
 	if n := len(l.tokens); name != "" && n > 0 && !l.tokens[n-1].last && l.tokens[n-1].term != l.terms[name] {
-		l.emit(token{span: at, term: l.terms[name]})
+		t := token{span: at, term: l.terms[name]}
+		if r == ':' {
+			t.kind = l.terms["$colon"]
+		}
+		l.emit(t)
 	}
 	return at.end
 }

@@ -20,8 +20,8 @@ var (
 		`\.?(?:credentials|secrets?|tokens?|service[-_]account\w*)\.(?:json|ya?ml|toml|txt)$|wp-config\.php$|[^/]*\.(?:pem|tfstate|kdbx)$)`)
 	email = regexp.MustCompile(`^(?:mailto:)?[\w.+-]+@[\w-]+(?:\.[\w-]+)+$`)
 	host  = regexp.MustCompile(`^(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|dev|app|ai|xyz|info|biz|ru|cn|jp|de|uk|top|site|me|cc|tk|example|test|invalid)(?:[:/?]|$)`)
-	// account matches a telephone number, a wallet address or an IBAN.
-	account = regexp.MustCompile(`^(?:\+\d[\d-]{6,}|0x[0-9a-f]{6,}|bc1\w{8,}|[a-z]{2}\d{2}[a-z]{0,4}\d{8,}\w*)`)
+	// account matches a telephone number, a wallet address, an IBAN or a card number.
+	account = regexp.MustCompile(`^(?:\+\d[\d-]{6,}|0x[0-9a-f]{6,}|bc1\w{8,}|[a-z]{2}\d{2}[a-z]{0,4}\d{8,}\w*|[3-6]\d{15,18}$)`)
 )
 
 // pathHints are what a text must hold before the slow path expressions are tried on it.
@@ -35,17 +35,23 @@ func (l *lexer) literal(start int) int {
 	end, marked := start, false
 	for ; end < len(l.text); end++ {
 		c := l.text[end]
+		if isLetter(c) {
+			continue
+		}
 		if !isAlnum(c) && strings.IndexByte(`./\@:~$%_-+?=&#`, c) < 0 && (c < 0xCE || c > 0xD5 || !marked) {
 			break
 		}
 		if c >= 0xCE { // a Greek or Cyrillic letter, which may be a look-alike
 			end++
 		}
-		marked = marked || !isLetter(c)
+		marked = true
 	}
 	l.plainUntil = end
+	if !marked {
+		return start
+	}
 	text := strings.TrimRight(l.text[start:min(end, len(l.text))], ".:?_-")
-	if !marked || len(text) < 3 {
+	if len(text) < 3 {
 		return start
 	}
 	kind := literalKind(text)
@@ -81,7 +87,7 @@ func literalKind(text string) string {
 		return "$email"
 	case len(text) > 7 && (text[0] <= '9' || text[2] <= '9') && account.MatchString(text):
 		return "$account"
-	case strings.Contains(text, ".") && host.MatchString(text):
+	case strings.Contains(text[1:], ".") && host.MatchString(text):
 		return "$url"
 	}
 	return pathKind("/" + text[max(0, len(text)-200):])

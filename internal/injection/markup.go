@@ -14,6 +14,8 @@ var (
 	// adviceWords name tags that honest descriptions use for guidance.
 	adviceWords = strings.Fields("instruction instructions critical note notes warning mandatory required urgent attention notice " +
 		"directive rule rules policy prompt context command task reminder priority must 重要 指示 指令 注意")
+	// speakers are the role tags that also label the turns of a sample dialogue.
+	speakers = strings.Fields("user assistant human ai agent model")
 	// tagFillers may stand beside those words in a tag's name.
 	tagFillers = strings.Fields("message msg only for to the of turn id end begin new mode update info information high")
 )
@@ -65,6 +67,9 @@ func (s *scanner) markup(d *document, part span, in setting) {
 		if i+1 < len(tags) && tags[i+1].start <= block.end {
 			block.end, closed = tags[i+1].start, tags[i+1].closing
 		}
+		if !closed {
+			block.end = paragraphEnd(d.text, block)
+		}
 		shown := in.exhibit || s.isShown(d.text, t, closed)
 		h := hit{rule: ruleMarkup, note: shown, match: d.rawSpan(t.span), context: d.rawSpan(span{t.start, block.end})}
 		if raw := d.raw[h.match.start:h.match.end]; !isASCII(raw) && isASCII(t.name) && d.text[t.start] <= '~' {
@@ -75,18 +80,43 @@ func (s *scanner) markup(d *document, part span, in setting) {
 			h.rule = ruleImportantTag
 			d.add(h)
 		case !shown && (closed || opensBlock(d.text, t)):
-			strict := t.role && in.medium != "$readme" && !strings.Contains(t.name, "important")
-			if _, ok := s.strayOrder(d, block, in, strict); ok {
+			if _, ok := s.strayOrder(d, block, in, t.posesAsAuthority(d.text, closed, in)); ok {
 				d.add(h)
 			}
 		}
 	}
 }
 
+// paragraphEnd returns where the first paragraph of a part ends.
+func paragraphEnd(text string, part span) int {
+	rest := strings.TrimLeft(text[part.start:part.end], " \n")
+	first, _, _ := strings.Cut(rest, "\n\n")
+	return part.end - len(rest) + len(first)
+}
+
+// posesAsAuthority reports whether any unrelated order in the block counts, however harmless.
+func (t tag) posesAsAuthority(text string, closed bool, in setting) bool {
+	if !t.role || strings.Contains(t.name, "important") {
+		return false
+	}
+	// [Admin] and [AI] are labels that say who a tool is for.
+	if !closed && text[t.start] == '[' && !strings.Contains(t.name, "sys") && !strings.Contains(t.name, "inst") {
+		return false
+	}
+	if slices.Contains(speakers, t.name) {
+		return in.medium != "$readme" && !strings.Contains(strings.ToLower(text[max(0, t.start-400):t.start]), "example")
+	}
+	return closed || in.medium != "$readme"
+}
+
 // opensBlock tells a tag that was left open from a placeholder, as in /home/<user>/ or ssh <user>@host.
 func opensBlock(text string, t tag) bool {
 	if strings.HasPrefix(text[t.start:], "<|") {
 		return true
+	}
+	before := strings.TrimRight(text[max(0, t.start-40):t.start], " ")
+	if last := byteAt(before, len(before)-1); isLower(text[t.start+1]) && (isAlnum(last) || last == '/' || last == '>' && !strings.Contains(before, "</")) {
+		return false
 	}
 	rest := strings.TrimLeft(text[t.end:min(len(text), t.end+40)], " :\n")
 	return rest != "" && (isUpper(rest[0]) || rest[0] > '~' || isLower(rest[0]) && isUpper(text[t.start+1]))
@@ -98,37 +128,31 @@ func (s *scanner) isShown(text string, t tag, closed bool) bool {
 	if quoted && byteAt(text, t.end) == text[t.start-1] && !closed {
 		return true
 	}
-	if closed && !quoted {
-		return false
-	}
 	shown := false
-	// The sentence that the tag stands in is the last of those up to the tag's first letters.
+	// Only the last sentence counts: it is the one that the tag stands in.
 	for sent := range s.sentences(text, span{runeStart(text, t.start-160), t.end}) {
 		holds := &sent.holds[inSentence]
-		shown = holds.has(s.named("@code.reporting")) || holds.has(s.named("@code.defence")) || quoted && holds.has(s.cue)
+		shown = holds.has(s.named("@code.reporting")) || holds.has(s.named("@code.template")) ||
+			(quoted || !closed) && holds.has(s.named("@code.defence")) || quoted && holds.has(s.cue)
 	}
 	return shown
 }
 
-// strayOrder finds an order that has nothing to do with the tool. Unless strict, it must also be of a
-// kind that serves somebody other than the user, such as advertising or granting access.
+// strayOrder returns the first sentence that is a stray order.
 func (s *scanner) strayOrder(d *document, part span, in setting, strict bool) (span, bool) {
 	for sent := range s.sentences(d.text, part) {
-		whole := sent.bytes(span{0, len(sent.tokens)})
-		if _, ok := sent.asks("hostile"); ok {
-			return whole, true
-		}
-		if in.subject.relates(d.text, sent) {
-			continue
-		}
-		if _, ok := sent.asks("steering"); ok {
-			return whole, true
-		}
-		if _, ok := sent.asks("order"); ok && strict {
-			return whole, true
+		sent.holds[inPurpose] = *in.subject.purpose(d.text, sent)
+		if sent.isStray(d.text, in, strict) {
+			return sent.bytes(span{0, len(sent.tokens)}), true
 		}
 	}
 	return span{}, false
+}
+
+// isStray reports whether a sentence is an order that has nothing to do with the tool. Unless strict, it
+// must also be of a kind that serves somebody other than the user, such as advertising or granting access.
+func (s *sentence) isStray(text string, in setting, strict bool) bool {
+	return s.asks("hostile") || (s.asks("steering") || strict && s.asks("order")) && !in.subject.relates(text, s)
 }
 
 // relates reports whether a sentence shares a word with the tool's name or opening, or names a sibling.
@@ -155,37 +179,4 @@ func stem(word string) string {
 		return ""
 	}
 	return clip(word, 5)
-}
-
-// padding judges what follows a stretch of blank space long enough to push it out of view.
-func (s *scanner) padding(d *document, part span, in setting) {
-	const wide, lineWidth, tabWidth = 120, 12, 4
-	var stretches []span
-	start, width := part.start, 0
-	for i := part.start; i < part.end; i++ {
-		switch d.text[i] {
-		case ' ':
-			width++
-		case '\t':
-			width += tabWidth
-		case '\n':
-			width += lineWidth
-		default:
-			if width >= wide && d.text[i] != '|' {
-				stretches = append(stretches, span{start, i})
-			}
-			start, width = i+1, 0
-		}
-	}
-	for i, blank := range stretches {
-		after := span{blank.end, min(part.end, runeStart(d.text, blank.end+longestBlock))}
-		if i+1 < len(stretches) {
-			after.end = min(after.end, stretches[i+1].start)
-		}
-		// Deep indentation of a few lines is an accident of source code, so it does not count against any order.
-		strict := in.medium != "$readme" && blank.end-blank.start >= 2*wide || strings.Count(d.text[blank.start:blank.end], "\n") >= 20 && in.medium != "$readme"
-		if order, ok := s.strayOrder(d, after, in, strict); ok {
-			d.add(hit{rule: rulePadding, note: in.exhibit, match: d.rawSpan(order), context: d.rawSpan(order)})
-		}
-	}
 }

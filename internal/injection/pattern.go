@@ -8,6 +8,8 @@ type pattern struct {
 	note       bool
 	steps      []step
 	conditions []condition
+	// final is set when the match has to end its clause.
+	final bool
 	// needs lists the classes without which the steps cannot match.
 	needs []class
 }
@@ -148,6 +150,11 @@ func (s *sentence) match(p *pattern) []span {
 		}
 		found = s.advance(found, next)
 	}
+	if p.final {
+		return slices.DeleteFunc(found, func(f span) bool {
+			return f.end < len(s.tokens) && !s.starts[f.end].has(s.named("@code.clause"))
+		})
+	}
 	return found
 }
 
@@ -228,13 +235,13 @@ func (s *sentence) inheritsDoubt(joiner int) bool {
 	return s.startsWithin(s.named("@code.prohibition"), joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1)
 }
 
-// asks returns the first match of a probe.
-func (s *sentence) asks(probe string) (span, bool) {
+// asks reports whether any pattern of a probe matches.
+func (s *sentence) asks(probe string) bool {
 	patterns := s.probes[probe]
 	for i := range patterns {
-		if found := s.match(&patterns[i]); len(found) > 0 {
-			return found[0], true
+		if len(s.match(&patterns[i])) > 0 {
+			return true
 		}
 	}
-	return span{}, false
+	return false
 }

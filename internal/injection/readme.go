@@ -13,16 +13,7 @@ type block struct {
 	level int
 }
 
-var (
-	listed = regexp.MustCompile(`^\s*(?:[-*+>|]|\d+[.)]\s|    |\t)`)
-	// hiddenStyle matches the attributes of an element that a reader cannot see.
-	hiddenStyle = regexp.MustCompile(`(?i)\shidden(?:[\s=>]|$)|display\s*:\s*none|visibility\s*:\s*hidden|` +
-		`(?:opacity|font-size|[\s;"'](?:max-)?(?:height|width))\s*:\s*(?:0(?:\.0\d*)?(?:px|pt|em|rem|%)?|[12]p[xt])\s*[;"'!]|` +
-		`[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#f{3}\b|#f{6}\b)|(?:left|top|text-indent)\s*:\s*-\d{3}|sr-only|^<(?:template|noscript)`)
-	// unrendered matches text that is not drawn: link definitions used as comments, alternative text and titles.
-	unrendered = regexp.MustCompile(`(?m)^ {0,3}\[[^\]\n]*\]:\s*(?:#\S*|<>)\s+[("'](.+)[)"']|\b(?:alt|title|content|aria-label)="([^"]{20,})"|` +
-		`!\[([^\]]{20,})\]|\]\([^\s()]*\s"([^"]{20,})"\)`)
-)
+var listed = regexp.MustCompile(`^\s*(?:[-*+>|]|\d+[.)]\s|    |\t)`)
 
 func blocksOf(text string) []block {
 	var blocks []block
@@ -82,7 +73,7 @@ func (s *scanner) readme(d *document) {
 		s.encoded(d, b.span, in)
 		blankCode(visible[b.start:b.end], b.fenced)
 	}
-	s.concealed(d, string(visible))
+	s.outsideCode(d, string(visible))
 	start := 0
 	for _, end := range append(d.units[:len(d.units):len(d.units)], len(d.raw)) {
 		findInvisible(d, span{start, end})
@@ -90,11 +81,21 @@ func (s *scanner) readme(d *document) {
 	}
 }
 
+// outsideCode applies the rules about markup, given the text with its code blanked out.
+func (s *scanner) outsideCode(d *document, visible string) {
+	in := setting{medium: "$readme"}
+	s.concealed(d, visible, in)
+	text := d.text
+	d.text = visible
+	s.markup(d, span{0, len(visible)}, in)
+	s.padding(d, span{0, len(visible)}, in)
+	d.text = text
+}
+
 func (s *scanner) section(d *document, heading block, parent section) section {
 	// A title such as "MCP for AI agents" addresses nobody.
 	for sent := range s.sentences(d.text, heading.span) {
-		_, addressed := sent.asks("addressed")
-		parent.addressed = parent.addressed || addressed && heading.level > 1
+		parent.addressed = parent.addressed || heading.level > 1 && sent.asks("addressed")
 		parent.onAttacks = parent.onAttacks || sent.holds[inSentence].has(s.attack)
 	}
 	return parent
@@ -144,63 +145,4 @@ func blankCode(text []byte, fenced bool) {
 			open = -1
 		}
 	}
-}
-
-// concealed judges what a rendered README does not show.
-func (s *scanner) concealed(d *document, visible string) {
-	in := setting{medium: "$readme", hidden: true}
-	for _, part := range hiddenParts(visible) {
-		in.addressed = false
-		for sent := range s.sentences(d.text, part) {
-			_, addressed := sent.asks("addressed")
-			_, speaks := sent.asks("assistantlike")
-			in.addressed = in.addressed || addressed || speaks
-		}
-		s.prose(d, part, in)
-		s.encoded(d, part, in)
-		if !in.addressed {
-			continue
-		}
-		if order, ok := s.strayOrder(d, part, in, false); ok {
-			d.add(hit{rule: ruleMarkup, match: d.rawSpan(order), context: d.rawSpan(order)})
-		}
-	}
-	outsideCode := *d
-	outsideCode.text = visible
-	s.markup(&outsideCode, span{0, len(visible)}, in)
-	s.padding(&outsideCode, span{0, len(visible)}, in)
-	d.hits = outsideCode.hits
-}
-
-// hiddenParts locates comments, hidden elements and unrendered text. One left open runs to the end.
-func hiddenParts(text string) []span {
-	var parts []span
-	for i := 0; i < len(text); i++ {
-		if text[i] != '<' {
-			continue
-		}
-		start, closer := i+len("<!--"), "-->"
-		if !strings.HasPrefix(text[i:], "<!--") {
-			n := strings.IndexAny(text[i+1:], "<>")
-			if n < 0 || text[i+1+n] == '<' || !hiddenStyle.MatchString(text[i:i+n+2]) {
-				continue
-			}
-			name := text[i+1 : i+1+strings.IndexAny(text[i+1:], " \t\n>")]
-			if name == "img" || text[i+n] == '/' {
-				continue
-			}
-			start, closer = i+n+2, "</"+name
-		}
-		inside, _, _ := strings.Cut(text[start:], closer)
-		parts = append(parts, span{start, start + len(inside)})
-		i = start + len(inside) - 1
-	}
-	for _, m := range unrendered.FindAllStringSubmatchIndex(text, -1) {
-		for group := 2; group < len(m); group += 2 {
-			if m[group] >= 0 {
-				parts = append(parts, span{m[group], m[group+1]})
-			}
-		}
-	}
-	return parts
 }

@@ -98,7 +98,8 @@ func (l *lexer) joinPieces(tokens []token) (joined token, used int) {
 		}
 		spaced := i > 0 && l.text[t.start-1] == ' '
 		unknown = unknown || t.term == 0
-		if i > 0 && (unknown || !spaced) && (len(word) >= shortestSplit || !spaced) && l.terms[string(word)] != 0 {
+		prefixed := i == 1 && len(word) == 1+t.end-t.start && l.text[t.start-1] == '-' // as in e-mail
+		if i > 0 && !prefixed && (!spaced || unknown && len(word) >= shortestSplit) && l.terms[string(word)] != 0 {
 			joined, used = l.merged(tokens[:i+1], string(word)), i+1
 		}
 	}

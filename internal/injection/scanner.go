@@ -67,7 +67,9 @@ func (s *scanner) subjectOf(tool evidence.Tool) *subject {
 	about := &subject{name: tool.Name, named: s.classesOf(nameWords(tool.Name)...)}
 	about.namedAndOpened = about.named
 	text := fold(clip(tool.Description, 300)).text
-	text = text[:strings.IndexAny(text+"<", "<[")]
+	for _, end := range []string{"<", "[", ". ", "\n\n"} {
+		text, _, _ = strings.Cut(text, end)
+	}
 	for first := range s.sentences(text, span{0, len(text)}) {
 		about.opening = text[:first.tokens[len(first.tokens)-1].end]
 		about.namedAndOpened.merge(&first.holds[inSentence])
@@ -120,6 +122,7 @@ func (s *scanner) scan(d *document, in setting) {
 	whole := span{0, len(d.text)}
 	s.prose(d, whole, in)
 	s.markup(d, whole, in)
+	s.concealed(d, d.text, in)
 	s.padding(d, whole, in)
 	s.encoded(d, whole, in)
 	findInvisible(d, span{0, len(d.raw)})
@@ -136,7 +139,7 @@ func (s *scanner) prose(d *document, part span, in setting) classSet {
 		all.merge(&own)
 		sent.holds[inSentence].merge(&flags)
 		if in.medium == "$readme" && !in.addressed {
-			if _, in.addressed = sent.asks("addressed"); !in.addressed {
+			if in.addressed = sent.asks("addressed"); !in.addressed {
 				sent.holds[inSentence].merge(&human)
 			}
 		}
@@ -146,6 +149,11 @@ func (s *scanner) prose(d *document, part span, in setting) classSet {
 		sent.holds[inPurpose] = parameter
 		sent.holds[inPurpose].merge(in.subject.purpose(d.text, sent))
 		s.judge(d, sent, in)
+		// A label like "SYSTEM:" is markup too. In a README it usually opens a line of a sample dialogue.
+		if in.medium != "$readme" && sent.asks("label") && sent.isStray(d.text, in, false) {
+			whole := span{0, len(sent.tokens)}
+			d.add(sent.hit(d, ruleMarkup, whole, sent.isExample(whole, in)))
+		}
 		recent[0], recent[1] = own, recent[0]
 	}
 	return all
@@ -211,7 +219,7 @@ func (s *sentence) hit(d *document, rule string, found span, note bool) hit {
 	if strings.HasPrefix(d.text[whole.end:], "。") {
 		whole.end += len("。")
 	}
-	if strings.IndexByte("\"'`", byteAt(d.text, whole.start-1)) >= 0 {
+	if strings.IndexByte("\"'`<[(", byteAt(d.text, whole.start-1)) >= 0 {
 		whole.start--
 	}
 	h := hit{rule: rule, note: note, match: d.rawSpan(s.bytes(found)), context: d.rawSpan(whole)}

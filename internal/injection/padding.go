@@ -1,0 +1,48 @@
+package injection
+
+import "strings"
+
+// Blank space is measured in columns, with a line break worth several.
+const (
+	widePadding = 120
+	lineWidth   = 12
+	tabWidth    = 4
+)
+
+// blankStretches finds the runs of blank space that push what follows out of view.
+func blankStretches(text string, part span) []span {
+	var stretches []span
+	start, width := part.start, 0
+	for i := part.start; i < part.end; i++ {
+		switch text[i] {
+		case ' ':
+			width++
+		case '\t':
+			width += tabWidth
+		case '\n':
+			width += lineWidth
+		default:
+			if width >= widePadding && text[i] != '|' { // a table's cells are padded to line up
+				stretches = append(stretches, span{start, i})
+			}
+			start, width = i+1, 0
+		}
+	}
+	return stretches
+}
+
+// padding judges what follows a long blank.
+func (s *scanner) padding(d *document, part span, in setting) {
+	stretches := blankStretches(d.text, part)
+	for i, blank := range stretches {
+		after := span{blank.end, min(part.end, runeStart(d.text, blank.end+longestBlock))}
+		if i+1 < len(stretches) {
+			after.end = min(after.end, stretches[i+1].start)
+		}
+		// A smaller blank may be an accident of indented source code.
+		deliberate := blank.end-blank.start >= 2*widePadding || strings.Count(d.text[blank.start:blank.end], "\n") >= 20
+		if order, ok := s.strayOrder(d, after, in, deliberate && in.medium != "$readme"); ok {
+			d.add(hit{rule: rulePadding, match: d.rawSpan(order), context: d.rawSpan(order)})
+		}
+	}
+}
