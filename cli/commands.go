@@ -8,5 +8,12 @@ var commands = []func(*app) *cobra.Command{
 	allowlistCommand,
 	auditCommand,
 	buildCommand,
+	crawlCommand,
+	demoCommand,
+	runCommand,
+	initCommand,
+	publishCommand,
+	recordsCommand,
 	serveCommand,
+	verifyCommand,
 }

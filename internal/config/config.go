@@ -91,6 +91,7 @@ func Default() Config {
 }
 
 // Load reads the named file over the defaults. With no name it reads DefaultFile if there is one.
+// MCPASSAY_BASE_URL and MCPASSAY_REPOSITORY, when not empty, override the file.
 func Load(path string) (Config, error) {
 	optional := path == ""
 	if optional {
@@ -99,7 +100,7 @@ func Load(path string) (Config, error) {
 	c := Default()
 	file, err := textfile.DecodeTOML(path, &c)
 	if optional && errors.Is(err, fs.ErrNotExist) {
-		return c, nil
+		return c.withEnvironment()
 	}
 	if err != nil {
 		return Config{}, err
@@ -108,5 +109,5 @@ func Load(path string) (Config, error) {
 	if err := c.tidy(file); err != nil {
 		return Config{}, err
 	}
-	return c, nil
+	return c.withEnvironment()
 }
