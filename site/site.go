@@ -55,7 +55,7 @@ type Summary struct {
 // Build renders the site. The earlier site in o.Out stays whole until the new one is complete.
 // The same options and records give the same bytes.
 func Build(ctx context.Context, o Options) (Summary, error) {
-	languages, err := view.Sites(o.Config.Site, o.Now, o.Fictional)
+	languages, err := view.Sites(o.Config, o.Now, o.Fictional)
 	if err != nil {
 		return Summary{}, err
 	}

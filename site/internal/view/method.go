@@ -55,11 +55,12 @@ func (s *Site) Prose(path string, prose Prose) *Page {
 	p := s.page("prose", path, cmp.Or(prose.Title, s.Title), prose.Description)
 	p.Prose = prose
 	p.Method = &Method{Example: s.example(), Settings: map[string]string{
-		"root":           s.Root,
-		"base_url":       s.URL(""),
-		"method":         strconv.Itoa(checks.Method),
-		"response_hours": strconv.Itoa(s.config.ResponseHours),
-		"user_agent":     "mcpassay/" + version.String() + " (+" + s.URL("method/") + ")",
+		"root":                s.Root,
+		"base_url":            s.URL(""),
+		"method":              strconv.Itoa(checks.Method),
+		"requests_per_second": decimal(s.pace),
+		"response_hours":      strconv.Itoa(s.config.ResponseHours),
+		"user_agent":          "mcpassay/" + version.String() + " (+" + s.URL("method/") + ")",
 	}}
 	for _, d := range checks.Definitions() {
 		p.Method.Checks = append(p.Method.Checks, Definition{

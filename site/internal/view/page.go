@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -16,6 +17,8 @@ import (
 
 // Policy is the Content-Security-Policy of every page. Icons are data: images in the style sheet.
 const Policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'"
+
+const defaultPace = 2
 
 // Caps on outside text, in characters.
 const (
@@ -38,6 +41,8 @@ type Site struct {
 	Policy    string
 
 	config config.Site
+	// pace is how many requests a second the crawler sends to one domain.
+	pace   float64
 	words  wording.Catalog
 	now    time.Time
 	folder string
@@ -45,7 +50,8 @@ type Site struct {
 }
 
 // Sites returns the site in each of its languages, the one at the root first.
-func Sites(c config.Site, now time.Time, fictional bool) ([]*Site, error) {
+func Sites(cfg config.Config, now time.Time, fictional bool) ([]*Site, error) {
+	c := cfg.Site
 	base, err := url.Parse(c.BaseURL)
 	if err != nil {
 		return nil, err
@@ -56,7 +62,7 @@ func Sites(c config.Site, now time.Time, fictional bool) ([]*Site, error) {
 	for i, lang := range c.Languages {
 		s := &Site{
 			Lang: lang, Title: c.Title, Root: root, Fictional: fictional, Contact: c.Contact, Policy: Policy,
-			T: map[string]string{}, config: c, words: wording.In(lang), now: now, all: all,
+			T: map[string]string{}, config: c, pace: cmp.Or(cfg.Upstream.RequestsPerSecond, defaultPace), words: wording.In(lang), now: now, all: all,
 		}
 		if i > 0 {
 			s.folder = lang + "/"

@@ -24,14 +24,15 @@ type Server struct {
 	// Cause is the id of the first check that failed critically.
 	Cause string
 	// Result is nil until the server has been checked.
-	Result  *Result
-	Facts   []Fact
-	Notices []Notice
-	Plan    *Plan
-	Groups  []Group
-	Tools   *Tools
-	Install Install
-	History *History
+	Result *Result
+	// Facts are what the result covers, and About the rest of what the listing says.
+	Facts, About []Fact
+	Notices      []Notice
+	Plan         *Plan
+	Groups       []Group
+	Tools        *Tools
+	Install      Install
+	History      *History
 
 	Badge, BadgeAlt, BadgeMarkdown, JSON string
 	Reports                              []Link
@@ -76,6 +77,7 @@ func (s *Site) Server(r *evidence.Record) *Page {
 		Verdict:       s.verdict(standing),
 		Reason:        s.reason(r, standing),
 		Facts:         s.facts(r),
+		About:         s.about(r.Listing),
 		Notices:       s.notices(r),
 		Plan:          s.plan(r, standing),
 		Tools:         s.tools(r),
@@ -187,7 +189,7 @@ func (s *Site) facts(r *evidence.Record) []Fact {
 	packages, endpoints := Fact{Label: s.text("fact_packages")}, Fact{Label: s.text("fact_endpoints")}
 	for _, p := range first(releases(r), maxItems) {
 		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, 40))
-		packages.Values = append(packages.Values, Link{Text: text + " (" + line(p.Registry, 12) + ")"})
+		packages.Values = append(packages.Values, Link{Text: text + " (" + cmp.Or(s.T["kind_"+p.Registry], line(p.Registry, 12)) + ")"})
 		if p.Version != "" {
 			packages.Label = s.text("fact_version")
 		}
@@ -195,19 +197,26 @@ func (s *Site) facts(r *evidence.Record) []Fact {
 	for _, endpoint := range first(entry.Endpoints, maxItems) {
 		endpoints.Values = append(endpoints.Values, Link{Text: line(endpoint, maxSummary)})
 	}
+	return present(packages, endpoints, s.repository(entry, r.Latest()))
+}
+
+func present(facts ...Fact) []Fact {
+	return slices.DeleteFunc(facts, func(f Fact) bool { return len(f.Values) == 0 && f.Note == "" })
+}
+
+func (s *Site) about(l evidence.Listing) []Fact {
 	listing := Fact{Label: s.text("fact_listing")}
-	if source, ok := s.T["source_"+string(r.Listing.Source)]; ok {
-		listing.Values = append(listing.Values, Link{Text: source, Href: webURL(r.Listing.SourceURL)})
+	if source, ok := s.T["source_"+string(l.Source)]; ok {
+		listing.Values = append(listing.Values, Link{Text: source, Href: webURL(l.SourceURL)})
 	}
-	if r.Listing.Version != "" {
-		listing.Note = s.text("listed_version", "version", line(r.Listing.Version, 40))
+	if l.Version != "" {
+		listing.Note = s.text("listed_version", "version", line(l.Version, 40))
 	}
 	website := Fact{Label: s.text("fact_website")}
-	if href := webURL(r.Listing.Website); href != "" {
+	if href := webURL(l.Website); href != "" {
 		website.Values = []Link{{Text: line(bare(href), 60), Href: href}}
 	}
-	return slices.DeleteFunc([]Fact{packages, endpoints, s.repository(entry, r.Latest()), listing, website},
-		func(f Fact) bool { return len(f.Values) == 0 && f.Note == "" })
+	return present(listing, website)
 }
 
 // releases are the packages that the newest result covers, or else those of the listing.

@@ -25,7 +25,7 @@ type Summary struct {
 	HasPage bool
 
 	title, description string
-	// score is empty unless the server has a current result that checked something.
+	// score is empty unless it decided a current verdict: in a list, 100 on a few points would mislead.
 	score    string
 	stars    int
 	kinds    int
@@ -54,7 +54,9 @@ func Summarize(r *evidence.Record, now time.Time) *Summary {
 		s.stars = latest.Repository.Stars
 	}
 	if current(s.Entry.Verdict) {
-		s.score = score(latest)
+		if s.Entry.Verdict != evidence.VerdictInsufficientData {
+			s.score = score(latest)
+		}
 		for _, c := range first(latest.Checks, maxChecks) {
 			s.statuses = append(s.statuses, checkStatus{c.ID, statusClass(c)})
 		}

@@ -12,7 +12,7 @@ import (
 
 func english(t *testing.T) *Site {
 	t.Helper()
-	all, err := Sites(config.Default().Site, fixture.Now, false)
+	all, err := Sites(config.Default(), fixture.Now, false)
 	if err != nil {
 		t.Fatal(err)
 	}
