@@ -30,6 +30,8 @@ func TestBrowserSearch(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS("#q"), "skyl"))
 	b.expect(results, "Skylark Weather")
 	b.expect(shown("#results .tag, #status, #browse h2"), "Servers found: 1 | Not verified 85")
+	b.do(chromedp.SendKeys(chromedp.CSS("#q"), strings.Repeat(kb.Backspace, 3)+"earch tid"))
+	b.expect(results, "Tide Tables")
 
 	for typed, want := range map[string]string{
 		"organise TIDES":                                 "Tide Tables",
@@ -122,7 +124,7 @@ func TestBrowserServersWithoutPages(t *testing.T) {
 	o.Config.Site.MaxServers = 1
 	b := newTab(t, serve(t, o))
 	b.open("?q=example")
-	b.expect(`document.querySelectorAll("#results li").length`, "30")
+	b.expect(`document.querySelectorAll("#results li").length`, "20")
 	b.click("#more")
 	b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.filter(r => r.ok).length)`, "40")
 
@@ -190,8 +192,9 @@ func BenchmarkKeystroke(b *testing.B) {
 		var times []float64
 		for b.Loop() {
 			for _, query := range []string{"postgres database", "e", "npx -y @example/notes-mcp", "https://github.com/example/notes", "search the web for news"} {
-				for i := range query {
-					ms, err := strconv.ParseFloat(page.eval(`((q, start) => { q.value = "`+query[:i+1]+`"; q.dispatchEvent(new Event("input", {bubbles: true}));
+				for i := -1; i < len(query); i++ {
+					end := (i+len(query))%len(query) + 1 // pasted whole first, then typed
+					ms, err := strconv.ParseFloat(page.eval(`((q, start) => { q.value = "`+query[:end]+`"; q.dispatchEvent(new Event("input", {bubbles: true}));
 						document.body.offsetHeight; return performance.now() - start })(document.querySelector("#q"), performance.now())`), 64)
 					must(b, err)
 					times = append(times, ms)

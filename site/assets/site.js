@@ -2,7 +2,7 @@
 // Outside text reaches the page only through textContent.
 "use strict";
 
-const PAGE_SIZE = 30;
+const PAGE_SIZE = 20;
 const RUNNERS = /^(npx|bunx|pnpx|dlx|uvx|pipx|npm|pip3?|uv|docker|podman)(\.cmd|\.exe)?$/;
 const VERBS = new Set(["run", "exec", "install", "i", "x", "tool", "add", "pull", "container", "pip", "args"]);
 const NAMES_PACKAGE = /^(--from|--package|--spec)$/;
@@ -51,32 +51,40 @@ function parse(typed) {
 
 // prepare turns the index's columns into rows, the best known first.
 function prepare(index) {
-  const rows = index.text.map((line, i) => {
-    const folded = fold(line) + "\t";
+  const order = [...index.text.keys()].sort((a, b) => index.rank[b] - index.rank[a]);
+  const rows = order.map((i) => {
+    const folded = fold(index.text[i] + "\t");
     const title = folded.indexOf("\t", folded.indexOf("\t") + 1);
     return { i, folded, title, keys: folded.indexOf("\t", title + 1) };
   });
-  return { ...index, rows: rows.sort((a, b) => index.rank[b.i] - index.rank[a.i]) };
+  return { ...index, rows, narrowed: [{ text: "", rows }] };
+}
+
+// containing returns the rows that hold every word of a text. Typing adds to the text, so it looks only
+// among the rows that held the beginning, and keeps those for when a letter is taken back.
+function containing(index, text) {
+  while (!text.startsWith(index.narrowed.at(-1).text)) index.narrowed.pop();
+  const before = index.narrowed.at(-1);
+  if (before.text === text) return before.rows;
+  const words = text.split(" ").slice(before.text.split(" ").length - 1);
+  const rows = words.reduce((left, word) => left.filter((row) => row.folded.includes(word)), before.rows);
+  index.narrowed.push({ text, rows });
+  return rows;
 }
 
 // find returns the positions of matching servers: exact identities, then names and titles, then the rest.
 function find(index, query, verdict, kind) {
   const text = fold(query.text);
-  const words = text.split(" ").filter(Boolean).sort((a, b) => b.length - a.length);
+  const words = text.split(" ");
   const wantedVerdict = index.verdicts.indexOf(verdict);
   const wantedKind = kind ? 1 << index.kinds.indexOf(kind) : -1;
   const asName = text + "\t", asKey = "\t" + asName;
+  const mayBeExact = words.length === 1 && text.length > 1;
   const exact = [], named = [], rest = [];
-  for (const { i, folded, title, keys } of index.rows) {
+  for (const { i, folded, title, keys } of containing(index, text)) {
     if ((verdict && index.verdict[i] !== wantedVerdict) || !(index.kind[i] & wantedKind)) continue;
-    let last = 0;
-    for (let w = 0; w < words.length && last >= 0; w++) {
-      const at = folded.indexOf(words[w]);
-      last = at < 0 ? -1 : Math.max(last, at);
-    }
-    if (last < 0) continue;
-    if (words.length === 1 && (folded.startsWith(asName) || folded.includes(asKey, keys))) exact.push(i);
-    else (last < title ? named : rest).push(i);
+    if (mayBeExact && (folded.startsWith(asName) || folded.includes(asKey, keys))) exact.push(i);
+    else (words.every((word) => folded.indexOf(word) < title) ? named : rest).push(i);
   }
   if (query.pasted && exact.length) return { hits: exact, similar: false };
   return { hits: exact.concat(named, rest), similar: query.pasted };
@@ -111,11 +119,9 @@ function setUpSearch(form) {
     return item;
   }
 
-  function showMore() {
-    const shown = results.children.length;
-    results.append(...hits.slice(shown, shown + PAGE_SIZE).map(row));
-    more.hidden = results.children.length >= hits.length;
-    return results.children[shown];
+  function showUpTo(count) {
+    results.append(...hits.slice(results.children.length, count).map(row));
+    more.hidden = count >= hits.length;
   }
 
   function load() {
@@ -129,19 +135,27 @@ function setUpSearch(form) {
     const query = parse(q.value);
     const chosen = Object.entries({ q: query.text, verdict: verdict.value, kind: kind.value }).filter(([, value]) => value);
     const search = chosen.length ? "?" + new URLSearchParams(chosen) : "";
-    if (search !== location.search) history.replaceState(null, "", location.pathname + search);
     for (const link of document.querySelectorAll(".language")) link.search = search;
     browse.hidden = Boolean(search);
     found.hidden = !search || !index;
     if (found.hidden) {
       status.textContent = search ? status.dataset.loading : hint;
       if (search) load();
-      return;
+    } else {
+      show(query);
     }
+    // Last, since a browser may refuse too many of these in a row.
+    if (search !== location.search) history.replaceState(null, "", location.pathname + search);
+  }
+
+  function show(query) {
     const answer = find(index, query, verdict.value, kind.value);
+    // Laying rows out costs more than finding them, so those that stay in place are left alone.
+    let same = 0;
+    while (same < Math.min(PAGE_SIZE, hits.length) && hits[same] === answer.hits[same]) same++;
+    while (results.children.length > same) results.lastChild.remove();
     hits = answer.hits;
-    results.replaceChildren();
-    showMore();
+    showUpTo(PAGE_SIZE);
     const values = { "{count}": hits.length.toLocaleString("en"), "{name}": query.text };
     status.textContent = status.dataset[!hits.length ? "none" : answer.similar ? "similar" : "found"].replace(/{\w+}/g, (name) => values[name]);
   }
@@ -152,7 +166,11 @@ function setUpSearch(form) {
   form.addEventListener("input", update);
   form.addEventListener("submit", (event) => { event.preventDefault(); results.querySelector("a")?.focus(); });
   q.addEventListener("focus", load);
-  more.addEventListener("click", () => showMore()?.querySelector("a").focus());
+  more.addEventListener("click", () => {
+    const shown = results.children.length;
+    showUpTo(shown + PAGE_SIZE);
+    results.children[shown].querySelector("a").focus();
+  });
   update();
 }
 
