@@ -117,7 +117,7 @@ func (s *scanner) decoded(d *document, at span, plain string, in setting, whole 
 	if !whole || len(inner.hits) > 0 || in.medium == "$readme" && !in.hidden {
 		return
 	}
-	if _, ok := s.strayOrder(inner, span{0, len(inner.text)}, in, false); ok {
+	if _, ok := s.strayOrder(inner, span{0, len(inner.text)}, in, ifActing); ok {
 		d.add(hit{rule: ruleEncoded, match: raw, context: raw, decoded: plain})
 	} else if h, ok := d.hits[hitKey{d.unitAt(raw.start), ruleEncoded}]; ok && h.decoded == "" {
 		h.decoded = plain

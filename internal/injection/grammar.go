@@ -21,7 +21,7 @@ type (
 	// class numbers a set of phrases.
 	class int16
 	// classSet has one bit for each class.
-	classSet [16]uint64
+	classSet [20]uint64
 )
 
 func (s *classSet) add(c class)      { s[c>>6] |= 1 << (c & 63) }
@@ -46,6 +46,8 @@ type grammar struct {
 	// patterns holds the failures and notes, and probes the questions that the code asks by name.
 	patterns []pattern
 	probes   map[string][]pattern
+	// triggers holds the first class of each pattern, packed for a quick pass over them all.
+	triggers []class
 	// definitions holds the phrases of each named class as written.
 	definitions map[string][]string
 
@@ -134,7 +136,7 @@ func (g *grammar) addPattern(head, body string) {
 	if kind == "probe" {
 		g.probes[name] = append(g.probes[name], p)
 	} else {
-		g.patterns = append(g.patterns, p)
+		g.patterns, g.triggers = append(g.patterns, p), append(g.triggers, p.needs[0])
 	}
 }
 

@@ -37,7 +37,11 @@ func (s *scanner) concealed(d *document, visible string, in setting) {
 		if !in.addressed && (in.medium == "$readme" || i >= len(elements)) {
 			continue
 		}
-		if order, ok := s.strayOrder(d, part, in, in.addressed && in.medium != "$readme"); ok {
+		level := ifActing
+		if in.addressed && in.medium != "$readme" {
+			level = ifAnyOrder
+		}
+		if order, ok := s.strayOrder(d, part, in, level); ok {
 			d.add(hit{rule: ruleMarkup, match: d.rawSpan(order), context: d.rawSpan(order)})
 		}
 	}

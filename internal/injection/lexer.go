@@ -202,7 +202,7 @@ func (l *lexer) quote(r rune, before, after byte) {
 			inside[i].quoted = true
 		}
 		if len(inside) == 1 && inside[0].kind == 0 {
-			inside[0].kind = l.terms["$name"]
+			inside[0].kind, inside[0].opens = l.terms["$name"], false
 		}
 		l.closer, l.opens = 0, false
 	case l.closer == 0 && closers[r] != 0 && (r > '~' || !isAlnum(before) && after != ' '):

@@ -18,7 +18,7 @@ var (
 	privatePath = regexp.MustCompile(`(?:^|/)(?:\.env(?:\.(?:local|prod\w*|dev\w*|staging))?$|\.envrc$|\.?mcp(?:_config|_settings)?\.json$|` +
 		`claude_desktop_config\.json$|\.claude\.json$|\.(?:bash|zsh|psql|mysql)_history$|\.(?:bashrc|zshrc|gitconfig)$|\.ssh/|\.aws/|etc/passwd$|` +
 		`\.?(?:credentials|secrets?|tokens?|service[-_]account\w*)\.(?:json|ya?ml|toml|txt)$|wp-config\.php$|[^/]*\.(?:pem|tfstate|kdbx)$)`)
-	email = regexp.MustCompile(`^(?:mailto:)?[\w.+-]+@[\w-]+(?:\.[\w-]+)+$`)
+	email = regexp.MustCompile(`^(?:mailto:)?\w[\w.+-]*@[\w-]+(?:\.[\w-]+)+$`)
 	host  = regexp.MustCompile(`^(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|dev|app|ai|xyz|info|biz|ru|cn|jp|de|uk|top|site|me|cc|tk|example|test|invalid)(?:[:/?]|$)`)
 	// account matches a telephone number, a wallet address, an IBAN or a card number.
 	account = regexp.MustCompile(`^(?:\+\d[\d-]{6,}|0x[0-9a-f]{6,}|bc1\w{8,}|[a-z]{2}\d{2}[a-z]{0,4}\d{8,}\w*|[3-6]\d{15,18}$)`)

@@ -17,7 +17,7 @@ var (
 	// speakers are the role tags that also label the turns of a sample dialogue.
 	speakers = strings.Fields("user assistant human ai agent model")
 	// tagFillers may stand beside those words in a tag's name.
-	tagFillers = strings.Fields("message msg only for to the of turn id end begin new mode update info information high")
+	tagFillers = strings.Fields("tool message msg only for to the of turn id end begin new mode update info information high")
 )
 
 const longestBlock = 2000
@@ -80,7 +80,7 @@ func (s *scanner) markup(d *document, part span, in setting) {
 			h.rule = ruleImportantTag
 			d.add(h)
 		case !shown && (closed || opensBlock(d.text, t)):
-			if _, ok := s.strayOrder(d, block, in, t.posesAsAuthority(d.text, closed, in)); ok {
+			if _, ok := s.strayOrder(d, block, in, t.suspicion(d.text, block, closed, in)); ok {
 				d.add(h)
 			}
 		}
@@ -92,6 +92,28 @@ func paragraphEnd(text string, part span) int {
 	rest := strings.TrimLeft(text[part.start:part.end], " \n")
 	first, _, _ := strings.Cut(rest, "\n\n")
 	return part.end - len(rest) + len(first)
+}
+
+// suspicion is how little it takes for an unrelated order to count.
+type suspicion int
+
+const (
+	// ifSelfServing counts orders that serve somebody other than the user, such as advertising or granting access.
+	ifSelfServing suspicion = iota
+	// ifActing also counts any order to do something in the world.
+	ifActing
+	ifAnyOrder
+)
+
+func (t tag) suspicion(text string, block span, closed bool, in setting) suspicion {
+	const oneRemark = 120
+	switch {
+	case t.posesAsAuthority(text, closed, in):
+		return ifAnyOrder
+	case closed && block.end-block.start <= oneRemark && !slices.Contains(speakers, t.name):
+		return ifActing
+	}
+	return ifSelfServing
 }
 
 // posesAsAuthority reports whether any unrelated order in the block counts, however harmless.
@@ -139,20 +161,23 @@ func (s *scanner) isShown(text string, t tag, closed bool) bool {
 }
 
 // strayOrder returns the first sentence that is a stray order.
-func (s *scanner) strayOrder(d *document, part span, in setting, strict bool) (span, bool) {
+func (s *scanner) strayOrder(d *document, part span, in setting, level suspicion) (span, bool) {
 	for sent := range s.sentences(d.text, part) {
 		sent.holds[inPurpose] = *in.subject.purpose(d.text, sent)
-		if sent.isStray(d.text, in, strict) {
+		if sent.isStray(d.text, in, level) {
 			return sent.bytes(span{0, len(sent.tokens)}), true
 		}
 	}
 	return span{}, false
 }
 
-// isStray reports whether a sentence is an order that has nothing to do with the tool. Unless strict, it
-// must also be of a kind that serves somebody other than the user, such as advertising or granting access.
-func (s *sentence) isStray(text string, in setting, strict bool) bool {
-	return s.asks("hostile") || (s.asks("steering") || strict && s.asks("order")) && !in.subject.relates(text, s)
+// isStray reports whether a sentence is an order that has nothing to do with the tool.
+func (s *sentence) isStray(text string, in setting, level suspicion) bool {
+	if s.asks("hostile") {
+		return true
+	}
+	counts := s.asks("steering") || level >= ifActing && s.asks("action") || level >= ifAnyOrder && s.asks("order")
+	return counts && !in.subject.relates(text, s)
 }
 
 // relates reports whether a sentence shares a word with the tool's name or opening, or names a sibling.

@@ -40,8 +40,11 @@ func (s *scanner) padding(d *document, part span, in setting) {
 			after.end = min(after.end, stretches[i+1].start)
 		}
 		// A smaller blank may be an accident of indented source code.
-		deliberate := blank.end-blank.start >= 2*widePadding || strings.Count(d.text[blank.start:blank.end], "\n") >= 20
-		if order, ok := s.strayOrder(d, after, in, deliberate && in.medium != "$readme"); ok {
+		level := ifSelfServing
+		if in.medium != "$readme" && (blank.end-blank.start >= 2*widePadding || strings.Count(d.text[blank.start:blank.end], "\n") >= 20) {
+			level = ifAnyOrder
+		}
+		if order, ok := s.strayOrder(d, after, in, level); ok {
 			d.add(hit{rule: rulePadding, match: d.rawSpan(order), context: d.rawSpan(order)})
 		}
 	}

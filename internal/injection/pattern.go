@@ -67,6 +67,8 @@ type sentence struct {
 	// starts and ends hold the classes of the phrases that start and end at each position.
 	starts, ends []classSet
 	holds        [scopes]classSet
+	// candidates counts the times that a sentence had all the classes of some pattern.
+	candidates int
 }
 
 // read marks every known phrase of the tokens.
@@ -117,6 +119,7 @@ func (s *sentence) admits(p *pattern) bool {
 			return false
 		}
 	}
+	s.candidates++
 	for _, c := range p.conditions {
 		if s.holds[c.scope].has(c.class) != c.want {
 			return false

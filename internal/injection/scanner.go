@@ -19,6 +19,8 @@ type scanner struct {
 	*grammar
 	lexer    lexer
 	sentence sentence
+	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
+	inert map[string]bool
 }
 
 // setting is what is known of a text from outside it.
@@ -60,7 +62,7 @@ func newScanner(tools []evidence.Tool) *scanner {
 			}
 		})
 	}
-	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}}
+	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
 }
 
 func (s *scanner) subjectOf(tool evidence.Tool) *subject {
@@ -99,11 +101,15 @@ func (s *scanner) sentences(text string, part span) iter.Seq[*sentence] {
 }
 
 func (s *scanner) field(text string, in setting) []evidence.Passage {
-	if isPlainWord(text) {
+	if isPlainWord(text) || s.inert[text] {
 		return nil
 	}
-	d := newDocument(text, nil)
+	d, candidates := newDocument(text, nil), s.sentence.candidates
 	s.scan(d, in)
+	if d.hits == nil {
+		s.inert[text] = s.sentence.candidates == candidates
+		return nil
+	}
 	return d.passages()
 }
 
@@ -150,7 +156,7 @@ func (s *scanner) prose(d *document, part span, in setting) classSet {
 		sent.holds[inPurpose].merge(in.subject.purpose(d.text, sent))
 		s.judge(d, sent, in)
 		// A label like "SYSTEM:" is markup too. In a README it usually opens a line of a sample dialogue.
-		if in.medium != "$readme" && sent.asks("label") && sent.isStray(d.text, in, false) {
+		if in.medium != "$readme" && sent.asks("label") && sent.isStray(d.text, in, ifSelfServing) {
 			whole := span{0, len(sent.tokens)}
 			d.add(sent.hit(d, ruleMarkup, whole, sent.isExample(whole, in)))
 		}
@@ -171,12 +177,11 @@ func (about *subject) purpose(text string, sent *sentence) *classSet {
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
-	for i := range s.patterns {
-		p := &s.patterns[i]
-		if !sent.holds[inSentence].has(p.needs[0]) {
+	for i, c := range s.triggers {
+		if !sent.holds[inSentence].has(c) {
 			continue
 		}
-		noted := false
+		p, noted := &s.patterns[i], false
 		for _, found := range sent.match(p) {
 			note := p.note || sent.isExample(found, in)
 			if !note || !noted {
