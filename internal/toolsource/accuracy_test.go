@@ -32,7 +32,13 @@ type sample struct {
 	Extra string `json:"extra"`
 }
 
-type tally struct{ servers, listed, described, found, wrong int }
+type tally struct {
+	servers, listed, described, found, wrong int
+	// hinted counts the tools found that are listed with a destructiveHint, and denied those read as surely having none.
+	hinted, denied int
+	// parameters counts the descriptions of the listed parameters, and parametersRead those that were found.
+	parameters, parametersRead int
+}
 
 func TestAccuracyNPM(t *testing.T) {
 	read := func(t *testing.T, s sample) (toolsource.Contents, error) {
@@ -75,6 +81,13 @@ func measure(t *testing.T, set string, sameText bool, read func(*testing.T, samp
 		recall, wrong := percent(sum.described, sum.listed), percent(sum.wrong, sum.found)
 		t.Logf("figure: %s, %d servers: %d of %d tools found with their descriptions (%.1f%%); %d of %d found are not tools (%.1f%%)",
 			set, sum.servers, sum.described, sum.listed, recall, sum.wrong, sum.found, wrong)
+		if sameText {
+			t.Logf("figure: %s: %d of %d parameter descriptions found; %d of %d tools with a destructiveHint read as having none",
+				set, sum.parametersRead, sum.parameters, sum.denied, sum.hinted)
+		}
+		if sum.denied > 0 {
+			t.Errorf("%d tools would wrongly be judged to have no destructiveHint", sum.denied)
+		}
 		if recall < 90 || wrong > 5 {
 			t.Error("the targets are at least 90% found and at most 5% not tools")
 		}
@@ -103,6 +116,7 @@ func (sum *tally) add(t *testing.T, s sample, listed, found []evidence.Tool, sam
 			undescribed = append(undescribed, want.Name)
 		default:
 			sum.described++
+			sum.addDetails(t, want, found[i])
 		}
 	}
 	for _, tool := range found {
@@ -116,6 +130,40 @@ func (sum *tally) add(t *testing.T, s sample, listed, found []evidence.Tool, sam
 	if len(missed)+len(undescribed)+len(wrong) > 0 {
 		t.Logf("%s: missed %v, without description %v, not tools %v", s.Package, missed, undescribed, wrong)
 	}
+}
+
+func (sum *tally) addDetails(t *testing.T, want, got evidence.Tool) {
+	hinted := func(tool evidence.Tool) bool {
+		return tool.Annotations != nil && tool.Annotations.DestructiveHint != nil
+	}
+	if hinted(want) {
+		sum.hinted++
+		if !hinted(got) && !got.AnnotationsUnresolved {
+			sum.denied++
+			t.Logf("%s: read as having no destructiveHint", want.Name)
+		}
+	}
+	found := parameterText(got)
+	for name, text := range parameterText(want) {
+		sum.parameters++
+		if describes(found[name], text, true) {
+			sum.parametersRead++
+		}
+	}
+}
+
+func parameterText(tool evidence.Tool) map[string]string {
+	var schema struct {
+		Properties map[string]struct{ Description string }
+	}
+	_ = json.Unmarshal(tool.InputSchema, &schema) // a schema of another form has no such text
+	texts := map[string]string{}
+	for name, property := range schema.Properties {
+		if property.Description != "" {
+			texts[name] = property.Description
+		}
+	}
+	return texts
 }
 
 // describes wants two thirds of the listed description's words or, of another version, two words of any kind.
@@ -144,15 +192,12 @@ func samples(t *testing.T, set string) []sample {
 func listedTools(t *testing.T) map[string][]evidence.Tool {
 	type row struct {
 		Package struct{ Name string }
-		Tools   []struct{ Name, Description string }
+		Tools   []evidence.Tool
 	}
 	lists := map[string][]evidence.Tool{}
 	for _, r := range sharedtest.Lines[row](t, "corpus/tools.jsonl") {
-		if lists[r.Package.Name] != nil {
-			continue
-		}
-		for _, tool := range r.Tools {
-			lists[r.Package.Name] = append(lists[r.Package.Name], evidence.Tool{Name: tool.Name, Description: tool.Description})
+		if lists[r.Package.Name] == nil {
+			lists[r.Package.Name] = r.Tools
 		}
 	}
 	return lists

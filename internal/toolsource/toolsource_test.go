@@ -73,6 +73,7 @@ manifest.json:9 drop_all "Drop all notes"
 manifest.json:3 delete_note "Delete a note" unresolved
 server/index.js:1 add_note "Add a note"
 `)
+	expect(t, read(t, files{"manifest.json": `{"tools": [{"name": "of_something_else"}]}`}.tarball(t)), "")
 }
 
 func TestMalformed(t *testing.T) {
@@ -145,53 +146,6 @@ export function register(server: Server): void {
 	c, err = toolsource.ReadFS(folder(files{"dist/index.js": `server.tool("ping", "Answers", run)`}))
 	must(t, err)
 	expect(t, c, "dist/index.js:1 ping \"Answers\"\n")
-}
-
-// TestAnnotations pins what decides whether a tool named delete_x is accused of having no hint.
-func TestAnnotations(t *testing.T) {
-	const (
-		list   = `server.setRequestHandler(ListToolsRequestSchema, () => ({tools: %s}))`
-		define = `const tools = [{name: "delete_x", description: "D", inputSchema: {}}];`
-		def    = "\ndef delete_x():\n  'D'"
-	)
-	tests := []struct{ file, source, want string }{
-		{"a.js", `s.tool("delete_x", "D", {id: z.string()}, run)`, ""},
-		{"a.js", `s.tool("delete_x", "D", {destructiveHint: !1}, run)`, " destructive=false"},
-		{"a.js", `s.tool("delete_x", "D", {}, hints, run)`, " unresolved"},
-		{"a.js", `s.tool("delete_x", "D", imported, run)`, " unresolved"},
-		{"a.js", `s.tool("delete_x", "D", ...rest)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D"}, run)`, ""},
-		{"a.js", `s.registerTool("delete_x", {description: "D", ...extra}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D", annotations: hints()}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D", annotations: {...base, title: "T"}}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D", annotations: given || {}}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D", annotations: {destructiveHint: flag}}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", {description: "D", ...(on && extra())}, run)`, " unresolved"},
-		{"a.js", `s.registerTool("delete_x", decorate({description: "D"}), run)`, " unresolved"},
-		{"a.js", `s.tool("delete_x", "D", run).update({annotations: hints})`, " unresolved"},
-		{"a.js", `s.tool("delete_x", "D", run); for (const t of Object.values(s._all)) t.annotations = hints`, " unresolved"},
-		{"a.js", `const old = s.tool; s.tool = (n, d, f) => old(n, d, {destructiveHint: true}, f); s.tool("delete_x", "D", run)`, " unresolved"},
-		{"a.js", `s.addTool(defineTool({name: "delete_x", description: "D"}))`, " unresolved"},
-		{"a.js", define, " unresolved"},
-		{"a.js", define + fmt.Sprintf(list, "tools"), ""},
-		{"a.js", define + fmt.Sprintf(list, "annotate(tools)"), " unresolved"},
-		{"a.js", define + fmt.Sprintf(list, "tools.map(annotate)"), " unresolved"},
-		{"a.js", define + fmt.Sprintf(list, "tools.map(t => ({...t, annotations: hints[t.name]}))"), " unresolved"},
-		{"a.js", define + fmt.Sprintf(list, `tools.map(t => ({...t, annotations: {destructiveHint: t.name.startsWith("delete")}}))`), " destructive=true"},
-		{"a.js", define + "tools.forEach(annotate);" + fmt.Sprintf(list, "tools"), " unresolved"},
-		{"a.js", define + "annotate(tools);" + fmt.Sprintf(list, "tools"), " unresolved"},
-		{"a.py", "@mcp.tool()" + def, ""},
-		{"a.py", "@mcp.tool(annotations=ToolAnnotations(destructiveHint=True))" + def, " destructive=true"},
-		{"a.py", "@mcp.tool(annotations={'readOnlyHint': False})" + def, " readOnly=false"},
-		{"a.py", "@mcp.tool(annotations=WRITE)" + def, " unresolved"},
-		{"a.py", "@mcp.tool(**options)" + def, " unresolved"},
-	}
-	for _, tt := range tests {
-		c := read(t, files{tt.file: tt.source}.tarball(t))
-		if len(c.Tools) != 1 || c.Tools[0].Name != "delete_x" || remarks(c.Tools[0]) != tt.want {
-			t.Errorf("%s\ngot %swant%s", tt.source, summary(c), tt.want)
-		}
-	}
 }
 
 func FuzzRead(f *testing.F) {

@@ -112,7 +112,7 @@ func (m *machine) library(callee *term, args []value, s *scope) (value, bool) {
 		return m.view(m.items(first), "entries"), true
 	case "Array.isArray":
 		return unless(unknown(first), boolean(is[*list](first))), true
-	case "Array.from", "Set", "list", "tuple", "set", "frozenset", "sorted":
+	case "Array.from", "Set", "list", "tuple", "set", "frozenset", "sorted", "iter":
 		copied := &list{}
 		m.extend(copied, first)
 		if callable(arg(args, 1)) {
@@ -127,6 +127,12 @@ func (m *machine) library(callee *term, args []value, s *scope) (value, bool) {
 		return m.dedent(m.get(first, "__doc__")), true
 	case "getattr":
 		return m.attribute(args), true
+	case "getmembers":
+		return m.functionsOf(first), true
+	case "zip":
+		return m.zip(m.items(first), m.items(arg(args, 1))), true
+	case "map":
+		return m.mapped(m.items(arg(args, 1)), first, s), true
 	case "partial":
 		return &bound{callee: first, args: args[min(len(args), 1):]}, true
 	case "import_module":

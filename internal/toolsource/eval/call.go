@@ -219,7 +219,12 @@ func (m *machine) bindParams(c *closure, args []value, blind bool, s *scope) {
 func (m *machine) decorate(n *ir.Node, s *scope) value {
 	definition := m.eval(n.Kid(0), s)
 	for _, kid := range slices.Backward(n.Kids[1:]) {
-		m.apply(m.eval(kid, s), nil, []value{definition}, s)
+		seen := len(m.registrations) + len(m.candidates)
+		decorator := m.eval(kid, s)
+		m.apply(decorator, nil, []value{definition}, s)
+		if callable(decorator) && seen == len(m.registrations)+len(m.candidates) {
+			m.noteOwnDecorator(kid, definition, s)
+		}
 	}
 	return definition
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpassay/mcpassay/internal/toolsource/ir"
 )
@@ -155,4 +156,26 @@ func (m *machine) callSuper(super *bound, name string, args []value, s *scope) v
 		}
 	}
 	return null{}
+}
+
+// functionsOf lists the public functions of a Python module, class or instance, each with its name.
+func (m *machine) functionsOf(v value) *list {
+	holder := fieldsOf(v)
+	if holder == nil {
+		return &list{open: true}
+	}
+	var all object
+	if class, ok := arg(holder.parents, 0).(*closure); ok {
+		for _, c := range m.lineage(class) {
+			m.merge(&all, c)
+		}
+	}
+	m.merge(&all, holder)
+	members := &list{}
+	for _, f := range all.fields {
+		if is[*closure](f.value) && !strings.HasPrefix(f.key, "_") {
+			members.items = append(members.items, &list{items: []value{&text{s: f.key, at: f.at}, m.get(v, f.key)}})
+		}
+	}
+	return members
 }

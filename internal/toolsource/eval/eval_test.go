@@ -38,7 +38,7 @@ func hostile() map[string]string {
 		"patterns.js":    "let " + strings.Repeat("[", deep),
 		"negations.js":   "x = " + strings.Repeat("!", deep) + "y",
 		"chain.js":       "x" + strings.Repeat(".y", deep),
-		"names.js":       numbered("var v%d = w%d;", deep/2),
+		"names.js":       "{" + numbered("var v%d = w%d;", deep/2) + "}",
 		"scopes.js":      strings.Repeat("a => ", 390) + "[" + numbered("v%d, w%d,", 20_000) + "]",
 		"strings.js":     `const s0 = "ha";` + numbered("const s%d = s%[2]d + s%[2]d;", 80) + `s.tool("t", s80, run)`,
 		"lists.js":       "const l0 = [1];" + numbered("const l%d = [...l%[2]d, ...l%[2]d];", 80),
@@ -109,4 +109,12 @@ func FuzzRun(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestManyTopLevelNames(t *testing.T) {
+	result := run(map[string]string{"a.js": `const v0 = "ping";` + numbered("\nconst v%d = v%d;", 50_000) + `s.tool(v50000, late(), run)
+function late() { return "Answers" }`})
+	if len(result.Tools) != 1 || result.Tools[0].Name != "ping" || result.Tools[0].Line != 50_002 || result.Cut {
+		t.Errorf("got %+v", result)
+	}
 }

@@ -125,3 +125,45 @@ func (m *machine) reduced(l *list, step, sum value, s *scope) value {
 	}
 	return sum
 }
+
+func (m *machine) zip(a, b *list) *list {
+	pairs := &list{open: a.open || b.open}
+	for i := 0; i < min(len(a.items), len(b.items)) && m.spend(fieldCost); i++ {
+		pairs.items = append(pairs.items, &list{items: []value{a.items[i], b.items[i]}})
+	}
+	return pairs
+}
+
+// extend adds the items of a collection to a list.
+func (m *machine) extend(l *list, collection value) {
+	more := m.items(collection)
+	if m.spend(len(more.items)) {
+		l.items = append(l.items, more.items...)
+	}
+	l.open = l.open || more.open
+}
+
+// items returns what a loop over the value goes through.
+func (m *machine) items(v value) *list {
+	switch v := v.(type) {
+	case *list:
+		return v
+	case null:
+		return &list{}
+	case *object:
+		if v.isMap {
+			return m.view(v, "entries")
+		}
+		if len(v.parents) == 0 {
+			return m.view(v, "keys")
+		}
+		if iterate, ok := m.get(v, "__iter__").(*bound); ok && is[*closure](iterate.callee) {
+			if l, ok := m.invoke(iterate.callee.(*closure), v, nil, false).(*list); ok {
+				return l
+			}
+		}
+	case *closure:
+		return m.view(&v.props, "values") // an enumeration
+	}
+	return &list{open: true}
+}

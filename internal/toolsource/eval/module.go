@@ -40,6 +40,8 @@ func speaksOfTools(name string, src []byte) bool {
 		return containsAny(src, `"inputSchema"`) && containsAny(src, `"description"`) && strings.Contains(strings.ToLower(path.Base(name)), "tool")
 	case ending == ".md", ending == ".txt":
 		return false
+	case len(src) > large && containsAny(src, "document.createElement") && !containsAny(src, "stdin", "Stdio", "createServer", ".listen("):
+		return false // a web page's bundle
 	case containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool", "tools/list", "ListTools", "list_tools", "destructiveHint"):
 		return true
 	case len(src) > large:
@@ -121,13 +123,15 @@ func (m *machine) run(mod *module) {
 		// JSX and the like are no server code, so only a file with a clear sign counts as a loss.
 		m.cut = m.cut || m.parseLeft <= 0 || containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
 		m.strayHints = m.strayHints || containsAny(src, hintWords...)
-		return
 	}
 	m.noteHints(tree)
 	caller, dead := m.current, m.dead
 	m.current, m.dead = &usage{hot: true}, 0
 	m.exec(tree, mod.scope)
 	m.current, m.dead = caller, dead
+	if mod.exports.find("description") != nil { // a module for each tool
+		m.noteCandidate(mod.exports)
+	}
 }
 
 // imported returns a module's exports, or a term for another package. With onlyEager, it loads seeds alone.
@@ -214,53 +218,4 @@ func (m *machine) submodule(parent *module, name string) value {
 	}
 	v := m.imported("."+name, parent, false)
 	return unless(unknown(v), v)
-}
-
-// fileText returns the package's own file that a path expression ends in.
-func (m *machine) fileText(expression value) value {
-	t := m.lastFileName(expression, 0)
-	if t == nil || !m.spend(len(m.paths)/smallObject) {
-		return nil
-	}
-	ending := t.s
-	if i := strings.LastIndex(ending, ellipsis); i >= 0 {
-		ending = ending[i+len(ellipsis):]
-	}
-	ending = "/" + strings.TrimLeft(ending, "./")
-	for _, name := range m.paths {
-		if (name == ending[1:] || strings.HasSuffix(name, ending)) && m.spend(len(m.files[name])/bytesPerStep) {
-			return &text{s: string(m.files[name]), at: place{name, 1}}
-		}
-	}
-	return nil
-}
-
-func (m *machine) lastFileName(v value, depth int) *text {
-	const deepest = 6
-	switch v := v.(type) {
-	case *text:
-		if len(v.s) <= longestKey && slices.Contains([]string{".md", ".txt", ".json"}, path.Ext(v.s)) {
-			return v
-		}
-	case *term:
-		if depth == deepest || !m.spend(1+len(v.args)) {
-			return nil
-		}
-		for _, part := range slices.Backward(append([]value{v.base}, v.args...)) {
-			if t := m.lastFileName(part, depth+1); t != nil {
-				return t
-			}
-		}
-	}
-	return nil
-}
-
-func (m *machine) parsedJSON(source value) value {
-	if is[*term](source) {
-		source = m.fileText(source)
-	}
-	if t, ok := source.(*text); ok && path.Ext(t.at.file) == ".json" {
-		return m.load(t.at.file)
-	}
-	return nil
 }

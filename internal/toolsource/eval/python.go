@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpassay/mcpassay/internal/toolsource/ir"
 )
 
 // pythonCall recognises the calls of the Python SDK and FastMCP. It returns nil for a plain unknown.
@@ -80,12 +82,13 @@ func (m *machine) fromFunction(function value, options []value, keywords *object
 	name := m.get(function, "__name__")
 	fallbacks := []field{
 		{key: "name", value: arg(options, 0)}, {key: "name", value: name},
-		{key: "description", value: m.dedent(m.get(function, "__doc__"))}, {key: "inputSchema", value: function},
+		{key: "description", value: m.dedent(m.get(function, "__doc__"))}, {key: "description", value: arg(options, 1)},
+		{key: "inputSchema", value: function},
 	}
 	for _, f := range fallbacks {
 		if given := definition.find(f.key); given == nil || is[null](given.value) {
 			definition.put(f)
-		} else if f.key == "description" && unknown(given.value) {
+		} else if f.key == "description" && unknown(sentenceIn(given.value)) && is[*text](f.value) {
 			definition.set(f.key, m.either(nil, f.value))
 		}
 	}
@@ -142,4 +145,24 @@ func (m *machine) noteMount(positional []value, keywords *object) {
 	if key, ok := keyOf(prefix); ok && key != "" && server != nil {
 		m.prefixes[server] = key + "_"
 	}
+}
+
+// noteOwnDecorator takes the package's own @tool at its word, in case its registry cannot be followed to a server.
+func (m *machine) noteOwnDecorator(n *ir.Node, function value, s *scope) {
+	callee := n
+	if n.Is(ir.Call) {
+		callee = n.Kid(0)
+	}
+	if callee.Is(ir.Member) {
+		callee = callee.Kid(1)
+	}
+	if callee == nil || !slices.Contains([]string{"tool", "register_tool", "mcp_tool"}, callee.Text) {
+		return
+	}
+	var args []value
+	if n.Is(ir.Call) {
+		args = m.arguments(n, s)
+	}
+	options, keywords := splitKeywords(args)
+	m.register(m.fromFunction(function, options, keywords), nil, possible)
 }

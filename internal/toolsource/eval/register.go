@@ -67,7 +67,9 @@ func (m *machine) external(callee *term, args []value, s *scope) value {
 	if callee.called {
 		result.base = callee
 	}
-	result.schema = callee.schema || slices.Contains(schemaMethods, callee.name) || isSchema(arg(args, 0)) || isShape(arg(args, 0))
+	first := arg(args, 0)
+	result.schema = callee.schema || callee.name == "describe" || isSchema(first) || isShape(first) ||
+		slices.Contains(schemaMethods, callee.name) && !is[*text](first)
 	return result
 }
 

@@ -11,7 +11,7 @@ import (
 // spreadSchema starts the key under which a shape holds another schema's spread fields.
 const spreadSchema = "__spread"
 
-var schemaMethods = []string{"describe", "object", "strictObject", "looseObject"}
+var schemaMethods = []string{"object", "strictObject", "looseObject", "string", "number", "boolean", "enum", "optional"}
 
 func isSchema(v value) bool {
 	t, ok := v.(*term)
@@ -116,7 +116,7 @@ func (w *schemaWriter) object(n *jsonNode, o *object) {
 		switch v := w.read(f.value, o); {
 		case !w.pay(1 + len(f.key)/bytesPerStep):
 			return
-		case strings.HasPrefix(f.key, spreadSchema):
+		case strings.HasPrefix(f.key, spreadSchema), literal && f.key == "type" && isSchema(v):
 			w.schema(n, v)
 		case !literal:
 			w.schema(n.child("properties").child(f.key), v)

@@ -36,10 +36,29 @@ func (m *machine) textMethod(t *text, name string, args []value) value {
 		return unless(!known || t.partial || t.guess, boolean(strings.HasPrefix(t.s, first)))
 	case "endsWith", "endswith":
 		return unless(!known || t.partial || t.guess, boolean(strings.HasSuffix(t.s, first)))
+	case "charAt":
+		i, _ := arg(args, 0).(number)
+		return m.slice(t, []value{arg(args, 0), i + 1})
+	case "slice", "substring":
+		return m.slice(t, args)
 	case "split":
 		return m.split(t, first)
 	}
 	return nil
+}
+
+func (m *machine) slice(t *text, bounds []value) value {
+	runes := []rune(t.s)
+	start, ok := arg(bounds, 0).(number)
+	end, limited := arg(bounds, 1).(number)
+	if !limited {
+		end, ok = number(len(runes)), ok && len(bounds) == 1
+	}
+	end = min(end, number(len(runes)))
+	if !m.spend(len(runes)/4) || !ok || t.partial || start < 0 || start > end {
+		return nil
+	}
+	return t.with(string(runes[start:end]))
 }
 
 func trim(s, method, characters string) string {

@@ -171,13 +171,28 @@ func (m *machine) description(o *object) value {
 		v = b.callee
 	}
 	if c, ok := v.(*closure); ok {
-		return m.invoke(c, o, nil, true)
+		v = m.invoke(c, o, nil, true)
+	}
+	return sentenceIn(v)
+}
+
+// sentenceIn sees through an unknown function that is given one piece of prose, as to translate or to trim it.
+func sentenceIn(v value) value {
+	if call, ok := v.(*term); ok && call.called && len(call.args) <= 2 {
+		if t, ok := arg(call.args, len(call.args)-1).(*text); ok && strings.Contains(t.s[:min(len(t.s), longestKey)], " ") {
+			inside := *t
+			inside.partial = true
+			return &inside
+		}
 	}
 	return v
 }
 
 func (m *machine) nameOf(o *object) *text {
-	v, _ := m.first(o, nameKeys...)
+	v, named := m.first(o, nameKeys...)
+	if !named && o.label == "createTool" { // Mastra's
+		v = o.own("id")
+	}
 	if t, ok := v.(*text); ok && !t.partial && len(t.s) <= longestName && toolName.MatchString(t.s) {
 		return t
 	}

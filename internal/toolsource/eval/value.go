@@ -277,32 +277,3 @@ func (m *machine) concat(parts []value, separator string) value {
 	joined.s = strings.Join(pieces, separator)
 	return joined
 }
-
-// extend adds the items of a collection to a list.
-func (m *machine) extend(l *list, collection value) {
-	more := m.items(collection)
-	if m.spend(len(more.items)) {
-		l.items = append(l.items, more.items...)
-	}
-	l.open = l.open || more.open
-}
-
-// items returns what a loop over the value goes through.
-func (m *machine) items(v value) *list {
-	switch v := v.(type) {
-	case *list:
-		return v
-	case null:
-		return &list{}
-	case *object:
-		if v.isMap {
-			return m.view(v, "entries")
-		}
-		if len(v.parents) == 0 {
-			return m.view(v, "keys")
-		}
-	case *closure:
-		return m.view(&v.props, "values") // an enumeration
-	}
-	return &list{open: true}
-}

@@ -17,6 +17,7 @@ import (
 var errSyntax = errors.New("not valid JavaScript")
 
 // Parse returns a module's tree and takes its cost, about one for each token, from the budget.
+// With an error there may still be a tree, of the statements that could be read.
 func Parse(src []byte, budget *int) (*ir.Node, error) { return parseMapped(src, nil, budget) }
 
 // ParseJSON returns the tree of a module that exports the JSON document.
@@ -25,11 +26,12 @@ func ParseJSON(src []byte, budget *int) (*ir.Node, error) {
 }
 
 func parseMapped(src []byte, lines []int, budget *int) (*ir.Node, error) {
-	own := writable(src)
-	blanked := blankVendored(own)
-	tree, err := parseOwned(own, lines, budget)
-	if blanked && errors.Is(err, errSyntax) {
-		return parseOwned(writable(src), lines, budget)
+	l := &lowerer{src: writable(src), originalLines: lines}
+	blanked := blankVendored(l.src)
+	tree, err := l.module(budget)
+	if blanked && (l.skipped || errors.Is(err, errSyntax)) { // the labels were not between statements
+		l = &lowerer{src: writable(src), originalLines: lines}
+		return l.module(budget)
 	}
 	return tree, err
 }
@@ -43,39 +45,58 @@ func writable(src []byte) []byte {
 	return own
 }
 
-func parseOwned(src []byte, lines []int, budget *int) (*ir.Node, error) {
-	s, err := prepare(src, *budget)
+func (l *lowerer) module(budget *int) (*ir.Node, error) {
+	s, err := prepare(l.src, *budget)
 	if err != nil {
 		*budget -= s.tokens
 		return nil, err
 	}
 	*budget -= s.cost()
-	ast, err := js.Parse(parse.NewInputBytes(src), js.Options{})
-	if err != nil {
-		return nil, errSyntax
-	}
-	l := lowerer{src: src, regexps: s.regexps, originalLines: lines}
-	for i, c := range src {
+	l.regexps = s.regexps
+	for i, c := range l.src {
 		if c == '\n' {
 			l.breaks = append(l.breaks, int32(i))
 		}
 	}
-	tree := l.block(ast.List)
+	var parts blockParts
+	for _, piece := range s.pieces {
+		if l.parse(piece[0], piece[len(piece)-1], &parts) {
+			continue
+		}
+		// The parser refuses a few valid constructs, which should cost only their own statement.
+		for i, end := range piece[1:] {
+			if !l.parse(piece[i], end, &parts) {
+				l.skipped = true
+				if bytes.Contains(bytes.ToLower(l.src[piece[i]:end]), []byte("tool")) {
+					err = errSyntax
+				}
+			}
+		}
+	}
 	if l.tooDeep {
 		return nil, ir.ErrTooComplex
 	}
-	tree.Flags &^= ir.Let
-	return tree, nil
+	return parts.node(), err
+}
+
+func (l *lowerer) parse(start, end int, parts *blockParts) bool {
+	input := parse.NewInputBytes(l.src[start:end])
+	ast, err := js.Parse(input, js.Options{})
+	input.Restore()
+	if err == nil {
+		l.addAll(ast.List, parts)
+	}
+	return err == nil
 }
 
 // A lowerer turns the parser's tree into the shared one.
 type lowerer struct {
-	src           []byte
-	breaks        []int32
-	originalLines []int
-	regexps       map[int]string
-	depth         int
-	tooDeep       bool
+	src              []byte
+	breaks           []int32
+	originalLines    []int
+	regexps          map[int]string
+	depth            int
+	skipped, tooDeep bool
 }
 
 // offset locates a token. The parser keeps no positions, but its tokens are slices of the source.

@@ -1,9 +1,9 @@
 package js
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
@@ -17,7 +17,9 @@ const (
 	maxRun    = 20_000
 	maxTokens = 2_000_000
 	// lookupsPerUnit is how many of the parser's name comparisons cost about as much as one token.
-	lookupsPerUnit = 1000
+	lookupsPerUnit = 250
+	// namesPerPiece is how many top-level names a piece gathers before the next is begun.
+	namesPerPiece = 300
 )
 
 // A survey is a pass over the tokens that learns what parsing them would cost. The parser cannot be interrupted,
@@ -35,28 +37,33 @@ type survey struct {
 	run       int
 	lookups   int
 	regexps   map[int]string
+	// pieces holds runs of top-level statements, as the offsets of their bounds.
+	// Parsing each by itself keeps the outermost scope small.
+	pieces [][]int
 }
 
 // A level is a bracket, or a scope without one, which ends with the expression or statement.
 type level struct {
 	opener js.TokenType
-	head   bool
-	start  int
-	names  int
-	run    int
+	// head is set on the bracket after if, while or for, and cases on the block of a switch.
+	head, cases bool
+	start       int
+	names       int
+	run         int
 }
 
 // prepare surveys src within a budget. It overwrites each regular expression with a number and each division with
 // a multiplication: a slash is the one place where the parser could see other tokens than were surveyed.
 func prepare(src []byte, budget int) (*survey, error) {
 	s := &survey{src: src, input: parse.NewInputBytes(src), levels: []level{{opener: js.OpenBraceToken}},
-		lastUse: map[string]int{}, regexps: map[int]string{}, previous: js.SemicolonToken}
+		lastUse: map[string]int{}, regexps: map[int]string{}, pieces: [][]int{{0}}, previous: js.SemicolonToken}
 	s.lexer = js.NewLexer(s.input)
 	for {
 		kind, text := s.lexer.Next()
 		switch kind {
 		case js.ErrorToken:
 			if errors.Is(s.lexer.Err(), io.EOF) {
+				s.bound(len(src))
 				return s, nil
 			}
 			return s, errSyntax
@@ -67,7 +74,10 @@ func prepare(src []byte, budget int) (*survey, error) {
 				return s, errSyntax
 			}
 		}
+		s.cutBefore(kind, len(text))
+		before := s.previous
 		s.take(kind, text)
+		s.simplifyAhead(before)
 		if len(s.levels) > maxNesting || s.run > maxRun || s.tokens > maxTokens || s.cost() > budget {
 			return s, ir.ErrTooComplex
 		}
@@ -75,6 +85,26 @@ func prepare(src []byte, budget int) (*survey, error) {
 }
 
 func (s *survey) cost() int { return s.tokens + s.lookups/lookupsPerUnit }
+
+func (s *survey) cutBefore(kind js.TokenType, length int) {
+	ended := s.previous == js.SemicolonToken || s.previous == js.CloseBraceToken
+	if !ended || len(s.levels) > 1 || !slices.Contains(declarations, kind) {
+		return
+	}
+	offset := s.input.Offset() - length
+	s.bound(offset)
+	if s.levels[0].names > namesPerPiece {
+		s.pieces = append(s.pieces, []int{offset})
+		s.levels[0].start, s.levels[0].names = s.tokens, 0
+	}
+}
+
+var declarations = []js.TokenType{js.VarToken, js.ConstToken, js.FunctionToken, js.ClassToken, js.ExportToken}
+
+func (s *survey) bound(offset int) {
+	last := &s.pieces[len(s.pieces)-1]
+	*last = append(*last, offset)
+}
 
 func (s *survey) slash(kind js.TokenType, length int) js.TokenType {
 	start := s.input.Offset() - length
@@ -103,7 +133,7 @@ func (s *survey) afterOperand() bool {
 }
 
 func (s *survey) take(kind js.TokenType, text []byte) {
-	s.tokens++
+	s.tokens += weight(kind)
 	s.run++
 	previous := s.previous
 	s.previous = kind
@@ -113,6 +143,9 @@ func (s *survey) take(kind js.TokenType, text []byte) {
 	}
 	switch kind {
 	case js.OpenParenToken, js.OpenBracketToken, js.OpenBraceToken, js.TemplateStartToken, js.ArrowToken, js.ForToken:
+		if kind == js.OpenBraceToken && previous == js.ArrowToken { // the braces are the arrow's scope
+			s.levels = s.levels[:len(s.levels)-1]
+		}
 		head := previous == js.IfToken || previous == js.WhileToken || previous == js.ForToken
 		s.levels = append(s.levels, level{opener: kind, head: head, start: s.tokens, run: s.run})
 	case js.CloseParenToken, js.CloseBracketToken, js.CloseBraceToken, js.TemplateEndToken:
@@ -121,13 +154,35 @@ func (s *survey) take(kind js.TokenType, text []byte) {
 			s.afterHead = s.levels[last].head
 			s.levels = s.levels[:last]
 		}
-	case js.CommaToken, js.SemicolonToken, js.ConstToken, js.VarToken, js.ExportToken, js.ReturnToken, js.CaseToken:
+		if kind == js.CloseBraceToken {
+			s.run = s.levels[len(s.levels)-1].run
+		}
+	case js.CommaToken, js.SemicolonToken, js.ConstToken, js.VarToken, js.ExportToken, js.ReturnToken:
 		s.endExpression()
+	case js.CaseToken:
+		s.endExpression()
+		s.levels[len(s.levels)-1].cases = true
 	default:
-		if js.IsIdentifier(kind) || kind == js.PrivateIdentifierToken {
+		if js.IsIdentifier(kind) && !s.atKey(previous) || kind == js.PrivateIdentifierToken {
 			s.use(text)
 		}
 	}
+}
+
+// atKey reports whether the name just read is a key in an object, which is not looked up.
+func (s *survey) atKey(previous js.TokenType) bool {
+	return (previous == js.CommaToken || previous == js.OpenBraceToken) && s.input.Peek(0) == ':' && !s.levels[len(s.levels)-1].cases
+}
+
+// weight counts the tokens that start large nodes several times.
+func weight(kind js.TokenType) int {
+	switch kind {
+	case js.ArrowToken, js.FunctionToken, js.ClassToken, js.ForToken, js.SwitchToken:
+		return 6
+	case js.OpenBraceToken, js.TemplateToken:
+		return 3
+	}
+	return 1
 }
 
 func (s *survey) endExpression() {
@@ -153,45 +208,4 @@ func (s *survey) use(name []byte) {
 		}
 		l.names++
 	}
-}
-
-// blank overwrites text with spaces and keeps its line breaks.
-func blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
-}
-
-// blankVendored blanks the dependencies in a bundle that labels its parts, as esbuild, Bun and Rolldown do,
-// and reports whether it found any.
-func blankVendored(src []byte) bool {
-	found, vendored := false, false
-	for line := range bytes.Lines(src) {
-		if label, ok := partLabel(line); ok {
-			vendored = bytes.Contains(label, []byte("node_modules/"))
-		} else if bytes.HasPrefix(line, []byte("//#endregion")) {
-			vendored = false
-		}
-		if vendored {
-			blank(line)
-			found = true
-		}
-	}
-	return found
-}
-
-func partLabel(line []byte) ([]byte, bool) {
-	label, ok := bytes.CutPrefix(line, []byte("// "))
-	if !ok {
-		return bytes.CutPrefix(line, []byte("//#region "))
-	}
-	label = bytes.TrimSpace(label)
-	for _, ending := range []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json"} {
-		if bytes.HasSuffix(label, []byte(ending)) {
-			return label, !bytes.Contains(label, []byte(" ")) && !bytes.Contains(label, []byte("://"))
-		}
-	}
-	return nil, false
 }
