@@ -29,7 +29,7 @@ func TestBrowserSearch(t *testing.T) {
 	b.open("")
 	b.do(chromedp.SendKeys(chromedp.CSS("#q"), "skyl"))
 	b.expect(results, "Skylark Weather")
-	b.expect(shown("#results .tag, #status, #browse h2"), "Servers found: 1 | Not verified 85")
+	b.expect(shown("#results .tag, #results small, #status, #browse h2"), "Servers found: 1 | Not verified 85 | Critical finding · Hosted · npm")
 	b.do(chromedp.SendKeys(chromedp.CSS("#q"), strings.Repeat(kb.Backspace, 3)+"earch tid"))
 	b.expect(results, "Tide Tables")
 

@@ -41,6 +41,9 @@ func TestWhatPagesSay(t *testing.T) {
 		{"ja/" + s + "ledger/", ".card h2, time, #license .tag", "基準未達 | 2026年12月25日 | 不合格"},
 		{"", ".tiles a", "1 Verified | 2 Not enough data | 3 Not verified"},
 		{"browse/not-verified/", ".rows a", "Pocket Ledger | Recipe Vault | Skylark Weather"},
+		{"browse/not-verified/", ".rows li:last-child small", "Critical finding · Hosted · npm"},
+		{s + "ledger/", ".verdict p", "It scores 75 on the 85 points checked, and the mark needs 80. Points were lost on “Open-source licence”, " +
+			"“Recent maintenance”, “OpenSSF Scorecard”, “Destructive tools are labelled”. See the evidence"},
 		{"browse/oci/", ".rows a", "example.com/kiln"},
 		{"stats/", ".charts:first-of-type dd:nth-of-type(6)", "Pass 3 Partial 2 No data 1"},
 		{"method/", ".example > p:last-child", "100 × 74 earned ÷ 85 checked gives a score of 87. Verified"},

@@ -113,6 +113,7 @@ function setUpSearch(form) {
     const tag = element("span", label(verdict, standing), "tag " + standing);
     if (index.score[i] >= 0) tag.append(" ", element("b", index.score[i]));
     const labels = index.kinds.filter((_, bit) => index.kind[i] & (1 << bit)).map((id) => label(kind, id));
+    if (index.critical.includes(i)) labels.unshift(status.dataset.critical);
     if (!index.page[i]) labels.push(status.dataset.record);
     const item = element("li", "");
     item.append(link, tag, element("code", link.textContent === name ? "" : name), element("p", description), element("small", labels.join(" · ")));

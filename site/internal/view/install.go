@@ -36,7 +36,7 @@ func (s *Site) install(r *evidence.Record) Install {
 	}
 	v := Install{Note: s.text("install_none")}
 	for _, remote := range first(r.Listing.Remotes, maxItems) {
-		if webURL(remote.URL) != "" && plainEndpoint.MatchString(remote.URL) {
+		if statusOf(latest, "handshake") != evidence.Fail && webURL(remote.URL) != "" && plainEndpoint.MatchString(remote.URL) {
 			v = Install{[]Snippet{{s.text("install_endpoint"), remote.URL}}, s.text("install_hosted")}
 			break
 		}

@@ -70,6 +70,9 @@ func (s *Site) row(server *Summary) Row {
 		row.Title, row.Name = row.Name, ""
 	}
 	var labels []string
+	if len(server.Entry.Critical) > 0 {
+		labels = append(labels, s.text("event_critical"))
+	}
 	for _, kind := range kinds {
 		if server.kinds&kindBit(kind) != 0 {
 			labels = append(labels, s.T["kind_"+kind])
@@ -180,7 +183,7 @@ func (s *Site) FrontPage(prose Prose, all []*Summary, events []Event) *Page {
 	home := &Home{FeaturedTitle: s.text("featured"), All: s.text("browse_all", "count", count(len(all)))}
 	home.Verdicts, home.Kinds = s.filters(all)
 	home.Tiles = home.Verdicts[:3]
-	featured := slices.Clone(home.Verdicts[0].servers)
+	featured := slices.DeleteFunc(slices.Clone(home.Verdicts[0].servers), func(s *Summary) bool { return s.Entry.RepositoryLink != evidence.LinkConfirmed })
 	if len(featured) == 0 {
 		home.FeaturedTitle = s.text("nav_servers")
 		featured = slices.DeleteFunc(slices.Clone(all), func(s *Summary) bool { return s.Entry.Verdict == evidence.VerdictDelisted })

@@ -12,6 +12,9 @@ import (
 
 const maxDecisions = 20
 
+// Notice is something that a reader must know besides the verdict, such as a decision of the operator.
+type Notice struct{ Title, Text, Quote string }
+
 // decisions are those in force, and any others that bore on the newest result.
 func decisions(r *evidence.Record) []evidence.Decision {
 	all := slices.Clone(r.Decisions)

@@ -69,7 +69,7 @@ func repairs(current []evidence.Check, attainable func(evidence.Check) bool) ([]
 	}
 }
 
-// worth ranks a repair: first what the mark cannot do without, then what mends the unmet condition, then by points.
+// worth ranks a repair: first what the mark cannot do without, then what cost it the score, then what adds coverage.
 func worth(c evidence.Check, tally checks.Tally) float64 {
 	gain := float64(c.Weight) - c.Earned
 	switch {
@@ -77,7 +77,9 @@ func worth(c evidence.Check, tally checks.Tally) float64 {
 		return 3000 + gain
 	case c.ID == checks.SourceRepository || c.Status == evidence.Error:
 		return 2000 + gain
-	case counted(c) != slices.Contains(tally.Unmet, evidence.ConditionCoverage):
+	case counted(c) && tally.Score < checks.MinScore:
+		return 1500 + gain
+	case !counted(c):
 		return 1000 + gain
 	}
 	return gain

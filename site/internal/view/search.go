@@ -64,6 +64,8 @@ type searchIndex struct {
 	Rank []int `json:"rank"`
 	// Page is 0 for a server that has only its record.
 	Page []int `json:"page"`
+	// Critical holds the positions of the servers with a critical failure.
+	Critical []int `json:"critical"`
 	// Slugs holds, by position, the slugs that differ from their names.
 	Slugs map[int]string `json:"slugs"`
 }
@@ -72,7 +74,7 @@ type searchIndex struct {
 func SearchIndex(servers []*Summary) ([]byte, error) {
 	n := len(servers)
 	index := searchIndex{
-		Verdicts: verdicts, Kinds: kinds, Slugs: map[int]string{},
+		Verdicts: verdicts, Kinds: kinds, Critical: []int{}, Slugs: map[int]string{},
 		Text: make([]string, n), Verdict: make([]int, n), Score: make([]int, n), Kind: make([]int, n), Rank: make([]int, n), Page: make([]int, n),
 	}
 	for i, s := range servers {
@@ -86,6 +88,9 @@ func SearchIndex(servers []*Summary) ([]byte, error) {
 			index.Score[i] = *s.Entry.Score
 		}
 		index.Rank[i] = searchRank(s)
+		if len(s.Entry.Critical) > 0 {
+			index.Critical = append(index.Critical, i)
+		}
 		if s.HasPage {
 			index.Page[i] = 1
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/repourl"
 )
 
 // maxItems caps the packages, endpoints and tool lists that a page names.
@@ -21,7 +20,7 @@ type Server struct {
 	Verdict           Tag
 	// Reason says in a sentence why the server has its verdict.
 	Reason string
-	// Cause is the id of the first check that failed critically.
+	// Cause is the id of the first check that cost the server the mark.
 	Cause string
 	// Result is nil until the server has been checked.
 	Result *Result
@@ -54,17 +53,6 @@ type Condition struct {
 	Tag  Tag
 }
 
-// Fact is a line of what a result covers.
-type Fact struct {
-	Label  string
-	Values []Link
-	Tag    *Tag
-	Note   string
-}
-
-// Notice is something that a reader must know besides the verdict, such as a decision of the operator.
-type Notice struct{ Title, Text, Quote string }
-
 // ServerFolder is the folder of a server's page, badge and record within the site.
 func ServerFolder(slug string) string { return "servers/" + slug + "/" }
 
@@ -94,8 +82,8 @@ func (s *Site) Server(r *evidence.Record) *Page {
 	}
 	if latest := r.Latest(); latest != nil {
 		v.Result, v.Groups = s.result(latest), s.groups(r)
-		if critical := latest.CriticalFailures(); len(critical) > 0 {
-			v.Cause = line(critical[0], maxName)
+		if causes := causes(latest); len(causes) > 0 {
+			v.Cause = line(causes[0], maxName)
 		}
 	}
 	title := cmp.Or(strings.TrimSpace(line(r.Listing.Title, maxName)), name)
@@ -119,10 +107,29 @@ func statusOf(result *evidence.Result, id string) evidence.Status {
 	return evidence.Skip
 }
 
+// causes are the checks that made a result not_verified.
+func causes(result *evidence.Result) []string {
+	ids := result.CriticalFailures()
+	if len(ids) == 0 && statusOf(result, checks.SourceRepository) == evidence.Fail {
+		return []string{checks.SourceRepository}
+	}
+	if len(ids) == 0 && result.Score < checks.MinScore {
+		for _, c := range result.Checks {
+			if counted(c) && c.Status != evidence.Pass {
+				ids = append(ids, c.ID)
+			}
+		}
+	}
+	return ids
+}
+
 func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 	latest := r.Latest()
 	switch standing {
 	case evidence.VerdictVerified:
+		if latest.RepositoryLink != evidence.LinkConfirmed {
+			return s.text("reason_verified_unlinked")
+		}
 		return s.text("reason_verified")
 	case evidence.VerdictPending:
 		return s.text("reason_pending")
@@ -145,7 +152,8 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 	case statusOf(latest, checks.SourceRepository) == evidence.Fail:
 		return s.text("reason_repository")
 	case latest.Score < checks.MinScore:
-		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "needed", strconv.Itoa(checks.MinScore))
+		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "checked", strconv.Itoa(latest.Checked),
+			"needed", strconv.Itoa(checks.MinScore), "checks", s.checkNames(causes(latest)))
 	case evidence.Withheld(decisions(r)):
 		return s.text("reason_withheld")
 	}
@@ -183,78 +191,3 @@ func score(result *evidence.Result) string {
 	}
 	return strconv.Itoa(result.Score)
 }
-
-func (s *Site) facts(r *evidence.Record) []Fact {
-	entry := r.Entry(s.now)
-	packages, endpoints := Fact{Label: s.text("fact_packages")}, Fact{Label: s.text("fact_endpoints")}
-	for _, p := range first(releases(r), maxItems) {
-		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, 40))
-		packages.Values = append(packages.Values, Link{Text: text + " (" + cmp.Or(s.T["kind_"+p.Registry], line(p.Registry, 12)) + ")"})
-		if p.Version != "" {
-			packages.Label = s.text("fact_version")
-		}
-	}
-	for _, endpoint := range first(entry.Endpoints, maxItems) {
-		endpoints.Values = append(endpoints.Values, Link{Text: line(endpoint, maxSummary)})
-	}
-	return present(packages, endpoints, s.repository(entry, r.Latest()))
-}
-
-func present(facts ...Fact) []Fact {
-	return slices.DeleteFunc(facts, func(f Fact) bool { return len(f.Values) == 0 && f.Note == "" })
-}
-
-func (s *Site) about(l evidence.Listing) []Fact {
-	listing := Fact{Label: s.text("fact_listing")}
-	if source, ok := s.T["source_"+string(l.Source)]; ok {
-		listing.Values = append(listing.Values, Link{Text: source, Href: webURL(l.SourceURL)})
-	}
-	if l.Version != "" {
-		listing.Note = s.text("listed_version", "version", line(l.Version, 40))
-	}
-	website := Fact{Label: s.text("fact_website")}
-	if href := webURL(l.Website); href != "" {
-		website.Values = []Link{{Text: line(bare(href), 60), Href: href}}
-	}
-	return present(listing, website)
-}
-
-// releases are the packages that the newest result covers, or else those of the listing.
-func releases(r *evidence.Record) []evidence.Release {
-	if latest := r.Latest(); latest != nil && len(latest.Packages) > 0 {
-		return latest.Packages
-	}
-	var listed []evidence.Release
-	for _, p := range r.Listing.Packages {
-		listed = append(listed, evidence.Release{Registry: p.Registry, Name: p.Name})
-	}
-	return listed
-}
-
-func (s *Site) repository(entry evidence.IndexEntry, latest *evidence.Result) Fact {
-	fact := Fact{Label: s.text("fact_repository"), Note: s.text("no_repository")}
-	if entry.Repository != "" {
-		link := Link{Text: line(entry.Repository, maxName)}
-		if repo, ok := repourl.Parse(entry.Repository); ok {
-			link = Link{Text: line(bare(repo.URL()), maxName), Href: webURL(repo.URL())}
-		}
-		fact.Values, fact.Note = []Link{link}, ""
-	}
-	if latest == nil || entry.Repository == "" && statusOf(latest, checks.SourceRepository) != evidence.Pass {
-		return fact
-	}
-	if latest.Repository != nil && latest.Repository.Commit != "" {
-		fact.Values = append(fact.Values, Link{Text: s.text("commit", "commit", shortCommit(latest.Repository.Commit))})
-	}
-	switch latest.RepositoryLink {
-	case evidence.LinkConfirmed:
-		fact.Tag, fact.Note = &Tag{"pass", s.text("link_confirmed")}, s.T["link_basis_"+latest.LinkBasis]
-	case evidence.LinkContradicted:
-		fact.Tag, fact.Note = &Tag{"fail", s.text("link_contradicted")}, s.text("link_contradicted_note")
-	default:
-		fact.Tag, fact.Note = &Tag{"skip", s.text("link_unconfirmed")}, s.text("link_unconfirmed_note")
-	}
-	return fact
-}
-
-func shortCommit(commit string) string { return line(string(first([]rune(commit), 7)), maxName) }

@@ -40,6 +40,12 @@ func TestPlan(t *testing.T) {
 			fixture.DropPackage(r)
 			set(r, evidence.Skip, "scorecard", "destructive_tools")
 		}, "scorecard destructive_tools", "score of 100 on 60"},
+		"a silent endpoint and nothing else": {func(r *evidence.Record) {
+			fixture.DropPackage(r)
+			set(r, evidence.Skip, "source_repository", "license", "maintenance", "scorecard", "hidden_instructions", "destructive_tools")
+			r.Latest().Checks[10] = evidence.Check{ID: "handshake", Status: evidence.Fail, Weight: 5}
+			set(r, evidence.Skip)
+		}, "source_repository handshake scorecard hidden_instructions license maintenance destructive_tools", "score of 100 on 60"},
 		"only a container": {func(r *evidence.Record) {
 			fixture.DropPackage(r)
 			r.Listing.Remotes = nil
@@ -118,7 +124,7 @@ func TestBorrowedStarsDoNotReachTheFrontPage(t *testing.T) {
 	own, borrowed := fixture.Server("example.com/own", 1), fixture.Server("example.com/borrowed", 1)
 	borrowed.Latest().Repository.Stars, borrowed.Latest().RepositoryLink = 90000, evidence.LinkUnconfirmed
 	all := []*Summary{Summarize(borrowed, fixture.Now), Summarize(own, fixture.Now)}
-	if got := english(t).FrontPage(Prose{}, all, nil).Home.Featured[0].Title; got != own.Name || searchRank(all[0]) >= searchRank(all[1]) {
-		t.Errorf("%s comes first, or search prefers the borrowed stars", got)
+	if got := english(t).FrontPage(Prose{}, all, nil).Home.Featured; len(got) != 1 || got[0].Title != own.Name || searchRank(all[0]) >= searchRank(all[1]) {
+		t.Errorf("the front page has %v, or search prefers the borrowed stars", got)
 	}
 }
