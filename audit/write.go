@@ -1,38 +1,17 @@
 package audit
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
+	"github.com/mcpassay/mcpassay/internal/safetext"
 	"github.com/mcpassay/mcpassay/internal/sarif"
 )
 
 // WriteJSON writes the report. Invisible characters are escaped, as it may go to a terminal.
 func (r Report) WriteJSON(w io.Writer) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
-		return err
-	}
-	var out strings.Builder
-	for _, c := range text.String() {
-		if c == '\n' || unicode.IsGraphic(c) {
-			out.WriteRune(c)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, c) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return safetext.WriteJSON(w, r, "  ")
 }
 
 // WriteSARIF writes each flag as a SARIF 2.1.0 result: an error when it fails the policy, else a warning.

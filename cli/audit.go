@@ -4,21 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpassay/mcpassay/audit"
+	"github.com/mcpassay/mcpassay/internal/ansi"
 )
 
-var auditFormats = []string{"table", "json", "sarif"}
-
 func auditCommand(a *app) *cobra.Command {
-	var (
-		options audit.Options
-		format  string
-		asJSON  bool
-	)
+	var options audit.Options
+	var format func() string
 	cmd := &cobra.Command{
 		Use:   "audit --evidence DIR-OR-URL [CONFIG...]",
 		Short: "Hold the servers in MCP client configs against a site's evidence",
@@ -31,25 +26,16 @@ Exit codes: 0 every server meets the policy; 1 one does not; 2 a file cannot be 
 		Example: `  mcpassay audit --evidence https://mcp.example.com/
   mcpassay audit --evidence public --policy policy.toml --format sarif .mcp.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if asJSON {
-				format = "json"
-			}
-			if !slices.Contains(auditFormats, format) {
-				return fmt.Errorf("--format: %q is not one of %s", format, strings.Join(auditFormats, ", "))
-			}
 			options.Now = a.now
 			report, err := audit.Run(cmd.Context(), options, paths)
 			if err != nil {
 				return evidenceError(err)
 			}
-			return a.reportAudit(report, format)
+			return a.reportAudit(report, format())
 		},
 	}
 	a.evidenceFlags(cmd, &options)
-	cmd.Flags().StringVar(&format, "format", "table", "`FORMAT` of the report: table, json or sarif")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "short for --format json")
-	cmd.MarkFlagsMutuallyExclusive("format", "json")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(auditFormats, cobra.ShellCompDirectiveNoFileComp))
+	format = formatFlag(cmd, "table", "json", "sarif")
 	return cmd
 }
 
@@ -81,7 +67,7 @@ func (a *app) reportAudit(report audit.Report, format string) error {
 	case "sarif":
 		err = report.WriteSARIF(a.stdout)
 	default:
-		_, err = fmt.Fprint(a.stdout, auditTable(report, a.paint()))
+		_, err = fmt.Fprint(a.stdout, auditTable(report, ansi.For(a.stdout)))
 	}
 	switch {
 	case err != nil:

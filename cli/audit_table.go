@@ -10,17 +10,18 @@ import (
 
 	"github.com/mcpassay/mcpassay/audit"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ansi"
 	"github.com/mcpassay/mcpassay/internal/safetext"
 )
 
 // auditTable words a report: for each config a row a server, with its flags below it.
-func auditTable(report audit.Report, paint painter) string {
+func auditTable(report audit.Report, paint ansi.Painter) string {
 	var b strings.Builder
 	for _, config := range report.Configs {
-		fmt.Fprintln(&b, paint(bold, safetext.Line(config)))
+		fmt.Fprintln(&b, paint(ansi.Bold, safetext.Line(config)))
 		servers := slices.DeleteFunc(slices.Clone(report.Servers), func(s audit.Server) bool { return s.Config != config })
 		if len(servers) == 0 {
-			fmt.Fprintln(&b, paint(dim, "  no servers"))
+			fmt.Fprintln(&b, paint(ansi.Dim, "  no servers"))
 		}
 		auditRows(&b, servers, paint)
 		fmt.Fprintln(&b)
@@ -28,22 +29,22 @@ func auditTable(report audit.Report, paint painter) string {
 	return b.String() + auditSummary(report) + "\n"
 }
 
-func auditRows(b *strings.Builder, servers []audit.Server, paint painter) {
+func auditRows(b *strings.Builder, servers []audit.Server, paint ansi.Painter) {
 	name := func(s audit.Server) string { return safetext.Cap(safetext.Line(s.Name), 40) }
 	nameWidth, verdictWidth := 0, 0
 	for _, s := range servers {
 		nameWidth, verdictWidth = max(nameWidth, runewidth.StringWidth(name(s))), max(verdictWidth, len(s.Verdict))
 	}
-	tones := map[evidence.Verdict]colour{evidence.VerdictVerified: green, evidence.VerdictNotVerified: red}
+	tones := map[evidence.Verdict]ansi.Style{evidence.VerdictVerified: ansi.Green, evidence.VerdictNotVerified: ansi.Red}
 	for _, s := range servers {
-		verdict := paint(cmp.Or(tones[s.Verdict], dim), fmt.Sprintf("%-*s", verdictWidth, s.Verdict))
+		verdict := paint(cmp.Or(tones[s.Verdict], ansi.Dim), fmt.Sprintf("%-*s", verdictWidth, s.Verdict))
 		fmt.Fprintf(b, "  %s  %s  %-6s  %s\n", runewidth.FillRight(name(s), nameWidth), verdict, s.Kind, safetext.Line(auditSubject(s)))
 		for _, flag := range s.Flags {
-			label, text := paint(yellow, "warn  "), flag.Code+": "+flag.Message
+			label, text := paint(ansi.Yellow, "warn  "), flag.Code+": "+flag.Message
 			if flag.Fails {
-				label = paint(red, "FAIL  ")
+				label = paint(ansi.Red, "FAIL  ")
 			} else if flag.Waiver != "" {
-				label, text = paint(dim, "waived"), text+"; "+flag.Waiver
+				label, text = paint(ansi.Dim, "waived"), text+"; "+flag.Waiver
 			}
 			fmt.Fprintf(b, "    %s %s\n", label, safetext.Line(text))
 		}

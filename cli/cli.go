@@ -17,6 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/safetext"
 	"github.com/mcpassay/mcpassay/internal/version"
+	"github.com/mcpassay/mcpassay/internal/web"
 )
 
 const (
@@ -27,6 +28,9 @@ const (
 
 // errFindings ends a command that has reported findings. Nothing more is printed.
 var errFindings = errors.New("findings")
+
+// errReported ends a command that has already said what was wrong with its input.
+var errReported = errors.New("bad input")
 
 // unfinishedError marks a failure that is not the user's input. Any other error is bad usage or input.
 type unfinishedError struct{ error }
@@ -45,6 +49,8 @@ type app struct {
 	// builtin holds content/, layouts/ and the other files that the binary carries.
 	builtin        fs.FS
 	stdout, stderr io.Writer
+	// network is zero unless a test leads the commands to simulated services.
+	network web.Options
 
 	configFile string
 	dataDir    string
@@ -67,6 +73,8 @@ func Main(builtin fs.FS, args []string) int {
 		return 0
 	case errors.Is(err, errFindings):
 		return exitFindings
+	case errors.Is(err, errReported):
+		return exitBadInput
 	}
 	a.warn(err)
 	if _, ok := errors.AsType[unfinishedError](err); ok {

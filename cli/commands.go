@@ -4,16 +4,17 @@ import "github.com/spf13/cobra"
 
 // commands holds every command's constructor.
 var commands = []func(*app) *cobra.Command{
-	// one line a command
 	allowlistCommand,
 	auditCommand,
 	buildCommand,
+	checkCommand,
 	crawlCommand,
 	demoCommand,
-	runCommand,
 	initCommand,
 	publishCommand,
 	recordsCommand,
+	runCommand,
+	scanCommand,
 	serveCommand,
 	verifyCommand,
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/mcpassay/mcpassay/internal/ansi"
 )
 
 // progress returns a reporter that draws a bar on a terminal, and elsewhere prints a line for each
@@ -16,7 +18,7 @@ func (a *app) progress(label string) func(done, total int) {
 		bar   *progressbar.ProgressBar
 		tenth int
 	)
-	terminal := isTerminal(a.stderr)
+	terminal := ansi.IsTerminal(a.stderr)
 	return func(done, total int) {
 		mu.Lock()
 		defer mu.Unlock()

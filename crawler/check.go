@@ -41,11 +41,16 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 		return nil, err
 	}
 
+	if len(draft.Endpoints) == 1 && strings.HasPrefix(draft.Endpoints[0].URL, draft.Name+"?") {
+		// The target was an address, whose query may hold the user's key.
+		draft.Endpoints[0].URL, draft.Listing.Remotes[0].URL = draft.Name, draft.Name
+	}
+
 	record := newRecord(&server{name: draft.Name, listing: draft.Listing})
 	result, tools := judge(draft, record, o.Now)
 	result.Trigger = evidence.TriggerForced
 	record.Add(result)
-	record.ToolLists, record.Tools = tools.Lists, tools.Tools
+	record.ToolLists, record.Tools = tools.Lists, append([]evidence.Tool{}, tools.Tools...)
 	if !recordable(&result) {
 		record.Pending = &evidence.Pending{Since: o.Now, Code: codeOf(firstError(&result))}
 	}
@@ -69,7 +74,6 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 	case isRepo && repo.OnGitHub() && strings.Contains(strings.ToLower(target), "github.com"):
 		listed = listings.FromRepository(repo)
 	case registry == "http", registry == "https":
-		// The query string may hold a key, so the name leaves it out.
 		address := listings.WithoutPassword(target)
 		listed.Name, _, _ = strings.Cut(address, "?")
 		listed.Listing.Remotes = []evidence.Remote{{Type: "streamable-http", URL: address}}

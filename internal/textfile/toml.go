@@ -31,6 +31,9 @@ func DecodeTOML[T any](path string, v *T) (*TOML, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckTOML(path, data); err != nil {
+		return nil, err
+	}
 	file := &TOML{Path: path, text: string(data)}
 	meta, err := toml.Decode(file.text, v)
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {

@@ -16,6 +16,7 @@ import (
 const (
 	serviceRate  = 10 // requests a second
 	endpointRate = 2
+	pingAfter    = 5 * time.Second
 )
 
 // Options configure a [Layer]. The zero value is the production default.
@@ -71,6 +72,8 @@ func (l *Layer) transport(dialer *net.Dialer) *http.Transport {
 		MaxIdleConnsPerHost:    maxParallel,
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
+		// Without pings, one dead connection would make every listing of a crowded host look silent.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingAfter},
 	}
 	if l.options.Dial != nil {
 		t.DialContext = l.options.Dial

@@ -72,9 +72,9 @@ func TestFaultsNameTheCauseAndQuoteNothing(t *testing.T) {
 		{"a.json", `{"mcpServers": {"a": {"url": ["SECRET"]}}}`, "url must be a string"},
 		{"a.toml", "\nkey = SECRET", "a.toml:2:7: not valid TOML"},
 		{"a.toml", "[a]\n[a]", "defined twice"},
-		{"a.toml", "a = " + strings.Repeat("[", 1<<19), "past the limit"},
-		{"a.toml", strings.Repeat(`a."b".`, 1<<16) + "a = 1", "past the limit"},
-		{"a.toml", "a = " + strings.Repeat("{a = ", 1000), "past the limit"},
+		{"a.toml", "a = " + strings.Repeat("[", 1<<19), "deeper than the limit"},
+		{"a.toml", strings.Repeat(`a."b".`, 1<<16) + "a = 1", "deeper than the limit"},
+		{"a.toml", "a = " + strings.Repeat("{a = ", 1000), "deeper than the limit"},
 		{"a.toml", "# SECRET", "the file is empty"},
 	} {
 		servers, faults := parse(c[0], []byte(c[1]))

@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,17 +11,11 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/tailscale/hujson"
+
+	"github.com/mcpassay/mcpassay/internal/textfile"
 )
 
 // The parsers' own messages quote the text at fault, which may be a secret, so none is passed on.
-
-const (
-	maxDepth = 200
-	// The TOML parser has no limit on nesting and takes quadratic time over it, so its input is bounded instead.
-	maxTOMLBytes    = 1 << 20
-	maxTOMLBrackets = 5000
-	maxTOMLBraces   = 500
-)
 
 // ErrEmpty is a file with nothing but white space and comments.
 var ErrEmpty = errors.New("the file is empty")
@@ -37,11 +30,10 @@ var jsonCauses = [][2]string{
 }
 
 func parseJSON(path string, data []byte) (node, error) {
-	switch depth, empty := survey(data); {
-	case empty:
+	if empty, err := textfile.CheckJSONC(path, data); err != nil {
+		return node{}, err
+	} else if empty {
 		return node{}, fmt.Errorf("%s: %w", path, ErrEmpty)
-	case depth > maxDepth:
-		return node{}, fmt.Errorf("%s: nested deeper than the limit of %d levels", path, maxDepth)
 	}
 	// The parser wants a line end after a last comment.
 	value, err := hujson.Parse(append(data, '\n'))
@@ -59,51 +51,10 @@ func parseJSON(path string, data []byte) (node, error) {
 	return node{}, fmt.Errorf("%s:%s:%s: not valid JSON: %s", path, place[1], place[2], cause)
 }
 
-// survey returns how deep JSONC nests, and whether it holds no value at all.
-func survey(data []byte) (deepest int, empty bool) {
-	depth, empty := 0, true
-	for len(data) > 0 {
-		c, rest := data[0], data[1:]
-		switch {
-		case bytes.HasPrefix(data, []byte("//")):
-			_, data, _ = bytes.Cut(data, []byte("\n"))
-			continue
-		case bytes.HasPrefix(data, []byte("/*")):
-			var closed bool
-			_, data, closed = bytes.Cut(data[2:], []byte("*/"))
-			empty = empty && closed
-			continue
-		case c == '"':
-			rest = afterString(rest)
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-		data, deepest, empty = rest, max(deepest, depth), empty && (c == ' ' || c == '\t' || c == '\n')
-	}
-	return deepest, empty
-}
-
-func afterString(data []byte) []byte {
-	for i := 0; i < len(data); i++ {
-		switch data[i] {
-		case '\\':
-			i++
-		case '"':
-			return data[i+1:]
-		}
-	}
-	return nil
-}
-
-var deepKey = regexp.MustCompile(`(\.[ \t]*([\w-]+|"(\\.|[^"\\\n])*"|'[^'\n]*')[ \t]*){32}`)
-
 // parseTOML returns Codex's table of servers in the form of a JSON config.
 func parseTOML(path string, data []byte) (node, error) {
-	if len(data) > maxTOMLBytes || bytes.Count(data, []byte("[")) > maxTOMLBrackets || bytes.Count(data, []byte("{")) > maxTOMLBraces || deepKey.Match(data) {
-		return node{}, fmt.Errorf("%s: past the limits for TOML: %d MiB, %d tables and arrays, %d inline tables, 32 parts to a key",
-			path, maxTOMLBytes>>20, maxTOMLBrackets, maxTOMLBraces)
+	if err := textfile.CheckTOML(path, data); err != nil {
+		return node{}, err
 	}
 	var file struct {
 		Servers any `toml:"mcp_servers" json:"mcp_servers"`

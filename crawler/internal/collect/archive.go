@@ -14,6 +14,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/archive"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/safetext"
 	"github.com/mcpassay/mcpassay/internal/toolsource"
@@ -133,7 +134,7 @@ func (c *Collector) download(ctx context.Context, file release.File, fromListing
 		return unread(unreadable)
 	}
 	return facts.Found(contents{
-		Archive: facts.Archive{Readme: release.ScanReadme(source.ReadmePath, source.Readme, false)},
+		Archive: facts.Archive{Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false)},
 		digest:  shortDigest(file.Digest), tools: source.Tools, instructions: source.Instructions, cut: source.Cut,
 	})
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/textfile"
 	"github.com/mcpassay/mcpassay/internal/toolsource"
 )
@@ -52,7 +52,7 @@ func FolderDraft(dir string) (*Draft, error) {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	d := NewDraft(cmp.Or(name, dir), listing, nil, evidence.Seen{})
-	d.Local = release.ScanReadme(source.ReadmePath, source.Readme, false)
+	d.Local = injection.ReadmeFile(source.ReadmePath, source.Readme, false)
 	d.folder = &facts.ToolList{Tools: source.Tools, ToolList: evidence.ToolList{Origin: "folder", FromSource: true, Cut: source.Cut, Instructions: source.Instructions}}
 	return d, nil
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
@@ -53,7 +53,7 @@ func (c *Collector) survey(ctx context.Context, places []github.Place) map[githu
 }
 
 func scanReadme(path string, content *github.Content) evidence.Readme {
-	if readme := release.ScanReadme(path, content.Text, content.Cut); readme != nil {
+	if readme := injection.ReadmeFile(path, content.Text, content.Cut); readme != nil {
 		return *readme
 	}
 	return evidence.Readme{Path: path, Blank: true}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -178,7 +179,7 @@ func (c *Client) History(ctx context.Context, name string) facts.Fact[release.Hi
 	}
 	if doc.Readme != noReadme {
 		// npm cuts this copy at 64K.
-		history.Readme = release.ScanReadme("README.md", string(doc.Readme), len(doc.Readme) >= 64_000)
+		history.Readme = injection.ReadmeFile("README.md", string(doc.Readme), len(doc.Readme) >= 64_000)
 	}
 	return facts.Found(history)
 }

@@ -46,7 +46,9 @@ type Manifest listings.Server
 // Parse reads one of Files. After an error the manifest is empty.
 func Parse(name string, data []byte) (Manifest, error) {
 	data, err := textfile.Normalize(name, data)
-	if err == nil && name != pyproject {
+	if err == nil && name == pyproject {
+		err = textfile.CheckTOML(name, data)
+	} else if err == nil {
 		data, err = textfile.StandardJSON(name, data)
 	}
 	if err != nil {

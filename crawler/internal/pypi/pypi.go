@@ -17,6 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/safetext"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -72,7 +73,9 @@ func project(name, version string) string {
 }
 
 // Page returns the address of the project's page.
-func (c *Client) Page(name, version string) string { return c.base + "/project/" + project(name, version) }
+func (c *Client) Page(name, version string) string {
+	return c.base + "/project/" + project(name, version)
+}
 
 // Release returns a version. A quarantined project is absent, like a deleted one.
 func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[release.Info] {
@@ -110,7 +113,7 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 			Deprecated: doc.Info.Yanked, Servers: release.NamedServers(doc.Info.Description),
 		},
 		Name: name, Repository: manifest.SourceURL(urls), Files: c.files(name, &doc),
-		Readme: release.ScanReadme("README", doc.Info.Description, false),
+		Readme: injection.ReadmeFile("README", doc.Info.Description, false),
 	}
 	if version == "" {
 		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
 )
 
 // Registry is a package registry.
@@ -69,12 +68,4 @@ func NamedServers(readme string) []string {
 		names = append(names, strings.Clone(m[1]))
 	}
 	return names
-}
-
-// ScanReadme reduces a README to its notable passages. It returns nil for a blank one.
-func ScanReadme(path, text string, cut bool) *evidence.Readme {
-	if strings.TrimSpace(text) == "" && !cut {
-		return nil
-	}
-	return &evidence.Readme{Path: path, Passages: injection.Readme(text), Cut: cut}
 }

@@ -1,0 +1,117 @@
+package sim
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/web"
+)
+
+// Fault is a way in which a whole service misbehaves.
+type Fault string
+
+// The faults.
+const (
+	Healthy     Fault = ""
+	TooMany     Fault = "429"
+	ServerError Fault = "500"
+	Garbage     Fault = "garbage"
+	// EmptyObject is garbage that is valid JSON.
+	EmptyObject Fault = "empty-object"
+	Endless     Fault = "endless"
+	Silence     Fault = "silence"
+)
+
+// RevokedToken is a token that GitHub rejects.
+const RevokedToken = "revoked-token"
+
+// Request is a request that a service received.
+type Request struct {
+	Service            facts.Service
+	Method, Host, Path string
+	HasToken           bool
+}
+
+// SetFault makes a service misbehave until it is set Healthy.
+func (s *Services) SetFault(service facts.Service, fault Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults[service] = fault
+}
+
+// SetLatency delays every reply.
+func (s *Services) SetLatency(latency time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latency = latency
+}
+
+// SetQuota gives GitHub that many more requests before it refuses for an hour; -1 is no limit.
+func (s *Services) SetQuota(requests int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.quota = requests
+}
+
+// TakeRequests returns the requests received since it was last called.
+func (s *Services) TakeRequests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	taken := slices.Clip(s.requests)
+	s.requests = nil
+	return taken
+}
+
+// admit notes a request and plays any fault. It reports whether the service should answer.
+func (s *Services) admit(service facts.Service, w http.ResponseWriter, r *http.Request) bool {
+	s.mu.Lock()
+	s.requests = append(s.requests, Request{service, r.Method, r.Host, r.URL.Path, r.Header.Get("Authorization") != ""})
+	fault, latency := s.faults[service], s.latency
+	s.mu.Unlock()
+	if web.Sleep(r.Context(), latency) != nil {
+		return false
+	}
+	switch fault {
+	case Healthy:
+		return true
+	case TooMany:
+		http.Error(w, "<html>slow down</html>", http.StatusTooManyRequests)
+	case ServerError:
+		http.Error(w, "something broke", http.StatusInternalServerError)
+	case Garbage:
+		_, _ = io.WriteString(w, "<html>\x00\xff not what was asked for")
+	case EmptyObject:
+		reply(w, http.StatusOK, object{})
+	case Endless:
+		for block := bytes.Repeat([]byte(" "), 1<<16); ; {
+			if _, err := w.Write(block); err != nil {
+				break
+			}
+		}
+	case Silence:
+		// The server notices that the client has left only once the body is read.
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}
+	return false
+}
+
+// spendQuota counts a GitHub request, sets the rate headers, and reports whether any quota was left for it.
+func (s *Services) spendQuota(header http.Header) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.quota < 0 {
+		return true
+	}
+	left := s.quota > 0
+	s.quota = max(s.quota-1, 0)
+	header.Set("X-RateLimit-Limit", "1000")
+	header.Set("X-RateLimit-Remaining", strconv.Itoa(s.quota))
+	header.Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Add(time.Hour).Unix(), 10))
+	return left
+}

@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"path"
+	"regexp"
+	"strings"
+)
+
+const maxBlobText = 512_000
+
+// The simulation knows aliased repository and object fields whose arguments are variables, and no other GraphQL.
+var (
+	repositoryField = regexp.MustCompile(`^(\w+): repository\(owner:\$(\w+),name:\$(\w+)\)`)
+	objectField     = regexp.MustCompile(`(\w+): object\(expression:\$(\w+)\)\{\.\.\. on (Blob|Tree)\{([^}]*)`)
+)
+
+func (s *Services) graphql(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Query     string
+		Variables map[string]string
+	}
+	err := json.NewDecoder(r.Body).Decode(&request)
+	fields, balanced := topFields(request.Query)
+	if err != nil || !balanced {
+		reply(w, http.StatusOK, object{"errors": []object{message("Parse error")}})
+		return
+	}
+	data, errs := object{}, []object{}
+	for _, field := range fields {
+		m := repositoryField.FindStringSubmatch(field)
+		if m == nil {
+			continue
+		}
+		alias, repo := m[1], s.index.Load().repos[strings.ToLower(request.Variables[m[2]]+"/"+request.Variables[m[3]])]
+		fail := func(kind, text string) {
+			data[alias], errs = nil, append(errs, object{"type": kind, "path": []string{alias}, "message": text})
+		}
+		switch {
+		case repo == nil || repo.Private:
+			fail("NOT_FOUND", "Could not resolve to a Repository.")
+		case repo.Blocked:
+			fail("FORBIDDEN", "Repository access blocked")
+		case repo.AllowList:
+			fail("FORBIDDEN", allowListMessage)
+		default:
+			data[alias] = repo.node(field, request.Variables)
+		}
+	}
+	reply(w, http.StatusOK, object{"data": data, "errors": orNull(len(errs) > 0, errs)})
+}
+
+// topFields splits a query's selection into its fields.
+func topFields(query string) (fields []string, balanced bool) {
+	depth, start := 0, 0
+	for i, c := range query {
+		switch c {
+		case '{':
+			if depth++; depth == 1 {
+				start = i + 1
+			}
+		case '}':
+			if depth--; depth == 1 {
+				fields, start = append(fields, strings.TrimSpace(query[start:i+1])), i+1
+			}
+		}
+	}
+	return fields, depth == 0
+}
+
+// node answers with just the fields that the selection names.
+func (r *Repo) node(selection string, variables map[string]string) object {
+	node := object{}
+	for name, value := range (object{
+		"databaseId": r.ID(), "nameWithOwner": r.Path, "isPrivate": false, "isArchived": r.Archived, "isDisabled": false, "stargazerCount": r.Stars,
+		"licenseInfo":      orNull(r.License != "", object{"spdxId": r.License}),
+		"latestRelease":    orNull(!r.Released.IsZero(), object{"publishedAt": r.Released}),
+		"defaultBranchRef": orNull(!r.Committed.IsZero(), object{"target": object{"oid": r.commit(), "committedDate": r.Committed}}),
+	}) {
+		if strings.Contains(selection, name) {
+			node[name] = value
+		}
+	}
+	for _, m := range objectField.FindAllStringSubmatch(selection, -1) {
+		name := strings.TrimPrefix(variables[m[2]], "HEAD:")
+		if m[3] == "Tree" {
+			var entries []object
+			for _, entry := range r.list(name) {
+				entries = append(entries, object{"name": entry, "type": "blob", "oid": objectID(r.Files[path.Join(name, entry)])})
+			}
+			node[m[1]] = orNull(entries != nil, object{"entries": entries})
+			continue
+		}
+		text, exists := r.Files[name]
+		blob := object{"oid": objectID(text)}
+		if strings.Contains(m[4], "text") {
+			blob["text"], blob["isTruncated"], blob["isBinary"] = text[:min(len(text), maxBlobText)], len(text) > maxBlobText, false
+		}
+		node[m[1]] = orNull(exists, blob)
+	}
+	return node
+}

@@ -1,0 +1,63 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+func registryRow(s *Server) json.RawMessage {
+	l := s.Listing
+	server := object{"name": s.Name, "title": l.Title, "description": l.Description, "version": l.Version, "websiteUrl": l.Website, "repository": object{}}
+	if l.Repository != "" {
+		server["repository"] = object{"url": l.Repository, "source": "github", "subfolder": l.Subfolder}
+	}
+	var packages, remotes []object
+	for _, p := range l.Packages {
+		packages = append(packages, object{
+			"registryType": p.Registry, "identifier": p.Name, "version": p.Version, "registryBaseUrl": p.BaseURL, "fileSha256": p.SHA256,
+			"transport": object{"type": "streamable-http", "url": "http://localhost:3000/mcp"},
+		})
+	}
+	for _, remote := range l.Remotes {
+		remotes = append(remotes, object{"type": remote.Type, "url": remote.URL})
+	}
+	server["packages"], server["remotes"] = packages, remotes
+	status := "active"
+	if s.Deleted {
+		status = "deleted"
+	} else if l.Deprecated {
+		status = "deprecated"
+	}
+	official := object{"status": status, "statusMessage": l.StatusMessage, "isLatest": true}
+	data, _ := json.Marshal(object{"server": server, "_meta": object{"io.modelcontextprotocol.registry/official": official}}) // plain data
+	return data
+}
+
+func (s *Services) registryRoutes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /v0.1/servers", func(w http.ResponseWriter, r *http.Request) {
+		query := r.URL.Query()
+		limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "30"))
+		if search := query.Get("search"); err != nil || limit < 1 || limit > 100 || search != "" && len(search) < 3 {
+			reply(w, http.StatusUnprocessableEntity, object{"title": "Unprocessable Entity"})
+			return
+		}
+		// Like the real one, a cursor holds characters that must be escaped.
+		next, _ := strconv.Atoi(strings.TrimPrefix(query.Get("cursor"), "row/+"))
+		rows, page := s.index.Load().rows, []json.RawMessage{}
+		for ; next < len(rows) && len(page) < limit; next++ {
+			if row := rows[next]; strings.Contains(row.name, query.Get("search")) && (!row.deleted || query.Get("include_deleted") == "true") {
+				page = append(page, row.json)
+			}
+		}
+		metadata := object{"count": len(page)}
+		if len(page) == limit {
+			metadata["nextCursor"] = "row/+" + strconv.Itoa(next)
+		}
+		reply(w, http.StatusOK, object{"servers": page, "metadata": metadata})
+	})
+	return mux
+}

@@ -1,0 +1,102 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+)
+
+func (s *Services) scorecardRoutes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /projects/github.com/{path...}", func(w http.ResponseWriter, r *http.Request) {
+		// Like the real one, it minds letter case and follows no rename.
+		repo := s.index.Load().repos[strings.ToLower(r.PathValue("path"))]
+		if repo == nil || repo.Path != r.PathValue("path") || repo.Scorecard == 0 {
+			w.WriteHeader(http.StatusNotFound)
+			return
+		}
+		reply(w, http.StatusOK, object{
+			"date": repo.Committed.Format(time.DateOnly), "score": repo.Scorecard, "checks": []object{},
+			"repo": object{"name": "github.com/" + repo.Path, "commit": repo.commit()},
+		})
+	})
+	return mux
+}
+
+func (s *Services) depsdevRoutes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /v3/systems/{system}/packages/{name}/versions/{version}", func(w http.ResponseWriter, r *http.Request) {
+		version, wantsGraph := strings.CutSuffix(r.PathValue("version"), ":dependencies")
+		p, release := s.index.Load().release(r.PathValue("system"), r.PathValue("name"), version)
+		if release == nil || release.NoGraph || !wantsGraph {
+			http.Error(w, "package not found", http.StatusNotFound)
+			return
+		}
+		var nodes, edges []object
+		add := func(name, version string) int {
+			nodes = append(nodes, object{"versionKey": object{"system": strings.ToUpper(p.Registry), "name": name, "version": version}, "errors": []string{}})
+			return len(nodes) - 1
+		}
+		add(p.Name, release.Version)
+		for _, chain := range release.Dependencies {
+			from := 0
+			for _, spec := range chain {
+				to := add(splitSpec(spec))
+				edges, from = append(edges, object{"fromNode": from, "toNode": to}), to
+			}
+		}
+		reply(w, http.StatusOK, object{"nodes": nodes, "edges": edges, "error": ""})
+	})
+	return mux
+}
+
+func (s *Services) osvRoutes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/querybatch", s.queryBatch)
+	mux.HandleFunc("GET /v1/vulns/{id}", func(w http.ResponseWriter, r *http.Request) {
+		a := s.index.Load().advisories[r.PathValue("id")]
+		if a == nil {
+			reply(w, http.StatusNotFound, object{"code": 5, "message": "Bug not found."})
+			return
+		}
+		var affected []object
+		for _, ecosystem := range []string{"npm", "PyPI"} {
+			affected = append(affected, object{
+				"package": object{"ecosystem": ecosystem, "name": a.Package},
+				"ranges":  []object{{"type": "ECOSYSTEM", "events": []object{{"introduced": "0"}, {"fixed": a.Fixed}}}},
+			})
+		}
+		reply(w, http.StatusOK, object{
+			"id": a.ID, "aliases": a.Aliases, "affected": affected, "database_specific": object{"severity": a.Label},
+			"severity":  orNull(a.Vector != "", []object{{"type": "CVSS_V3", "score": a.Vector}}),
+			"withdrawn": orNull(a.Withdrawn, "2026-01-01T00:00:00Z"),
+		})
+	})
+	return mux
+}
+
+// queryBatch names withdrawn records too, as a reply cached just before their withdrawal would.
+func (s *Services) queryBatch(w http.ResponseWriter, r *http.Request) {
+	var batch struct {
+		Queries []struct {
+			Package struct{ Ecosystem, Name string }
+			Version string
+		}
+	}
+	valid := json.NewDecoder(r.Body).Decode(&batch) == nil && len(batch.Queries) <= 1000
+	results := []object{}
+	for _, q := range batch.Queries {
+		valid = valid && q.Package.Name != "" && q.Version != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
+		var vulns []object
+		for _, a := range s.index.Load().affecting[q.Package.Name+"@"+q.Version] {
+			vulns = append(vulns, object{"id": a.ID, "modified": "2026-01-01T00:00:00Z"})
+		}
+		results = append(results, object{"vulns": vulns})
+	}
+	if !valid {
+		reply(w, http.StatusBadRequest, object{"code": 3, "message": "Invalid query."})
+		return
+	}
+	reply(w, http.StatusOK, object{"results": results})
+}

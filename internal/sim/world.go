@@ -1,0 +1,184 @@
+// Package sim serves a made-up world through the protocols of every service that mcpassay asks, on
+// loopback. The tests, the demo and the benchmarks share it.
+package sim
+
+import (
+	"crypto/sha1"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/sim/mcpsim"
+	"github.com/mcpassay/mcpassay/internal/sim/sigsim"
+)
+
+// World is what the services know.
+type World struct {
+	Servers []*Server
+	// Rows are served by the registry as they are, after the servers.
+	Rows []json.RawMessage
+	// Repos and Packages are those that belong to no server.
+	Repos      []*Repo
+	Packages   []*Package
+	Advisories []*Advisory
+	// Endpoints and Files are keyed by URL. A server's own endpoint needs no entry.
+	Endpoints map[string]*mcpsim.Endpoint
+	Files     map[string]string
+}
+
+// Server is a listing with the things behind it. Each of those may be nil.
+type Server struct {
+	Name    string
+	Listing evidence.Listing
+	// Deleted is the registry's status, and Unlisted leaves the row out altogether.
+	Deleted, Unlisted bool
+
+	Repo    *Repo
+	Package *Package
+	// Endpoint answers at each of the listing's remotes.
+	Endpoint *mcpsim.Endpoint
+}
+
+// Repo is a GitHub repository.
+type Repo struct {
+	// Path is owner/name, and Former holds the names that redirect to it.
+	Path   string
+	Former []string
+
+	Private, Blocked, Archived bool
+	// AllowList makes GitHub refuse every request that carries a token.
+	AllowList bool
+
+	Stars   int
+	License string
+	// Committed is zero for an empty repository.
+	Committed, Released time.Time
+	// Files are keyed by path.
+	Files map[string]string
+	// Scorecard is 0 for no result.
+	Scorecard float64
+}
+
+// ID is the repository's numeric id, which a rename does not change.
+func (r *Repo) ID() int64 {
+	first := append(r.Former[:len(r.Former):len(r.Former)], r.Path)[0]
+	return 1 + int64(crc32.ChecksumIEEE([]byte(strings.ToLower(first))))
+}
+
+// URL is the repository's address.
+func (r *Repo) URL() string { return "https://github.com/" + r.Path }
+
+// Build is a build in the repository's own workflow.
+func (r *Repo) Build() *sigsim.Build {
+	return &sigsim.Build{Repository: r.URL(), RepositoryID: strconv.FormatInt(r.ID(), 10), Commit: r.commit()}
+}
+
+func (r *Repo) commit() string { return objectID(r.Path + r.Committed.String()) }
+
+func objectID(content string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(content))) }
+
+// Package is a package on npm or PyPI.
+type Package struct {
+	Registry, Name string
+	Owners         []string
+	// Releases are oldest first. With none, the package has been unpublished.
+	Releases []*Release
+}
+
+// Latest is the newest release.
+func (p *Package) Latest() *Release { return p.Releases[len(p.Releases)-1] }
+
+// Publish adds a release that is like the latest, and returns it.
+func (p *Package) Publish(version string, at time.Time) *Release {
+	release := *p.Latest()
+	release.Version, release.Published = version, at
+	p.Releases = append(p.Releases, &release)
+	return &release
+}
+
+// Release is one version of a package.
+type Release struct {
+	Version, Repository, License, Readme string
+
+	Published time.Time
+	// Server is the name that the package gives as its own.
+	Server     string
+	Deprecated bool
+	// Tools are written into the archive as source code, unless Archive is set.
+	Tools   []evidence.Tool
+	Archive []byte
+	// Build is what the attestation says; nil for none.
+	Build *sigsim.Build
+	// Dependencies are chains of "name@version", each from a direct dependency down.
+	Dependencies [][]string
+	NoGraph      bool
+}
+
+// Advisory is an OSV record.
+type Advisory struct {
+	ID      string
+	Aliases []string
+	// Label is GitHub's severity, and Vector a CVSS vector; either may be empty.
+	Label, Vector string
+	Package       string
+	Versions      []string
+	Fixed         string
+	Withdrawn     bool
+}
+
+// Tool returns a tool with no annotations.
+func Tool(name, description string) evidence.Tool {
+	return evidence.Tool{Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object"}`)}
+}
+
+// Destructive returns a tool that declares itself destructive.
+func Destructive(name, description string) evidence.Tool {
+	tool := Tool(name, description)
+	tool.Annotations = &evidence.Annotations{DestructiveHint: new(true)}
+	return tool
+}
+
+// Sound returns a server that passes all eleven checks at the given time, for the caller to alter. Its
+// name is like "example.acme/notes"; registry is npm or pypi. GitHub allows no underscore in an
+// ordinary account's name, so its repository is nobody's.
+func Sound(name, registry string, now time.Time) *Server {
+	namespace, short, _ := strings.Cut(name, "/")
+	owner := namespace[strings.LastIndex(namespace, ".")+1:]
+	readme := "# " + short + "\n\nAn MCP server. Add it to your client's configuration and restart the client.\n"
+	repo := &Repo{
+		Path: owner + "_example/" + short, License: "MIT", Stars: 40, Scorecard: 7.8,
+		Committed: now.AddDate(0, 0, -9), Files: map[string]string{"README.md": readme},
+	}
+	tools := []evidence.Tool{Tool("search_items", "Searches the items by keyword."), Destructive("delete_item", "Deletes one item for good.")}
+	pkg := &Package{Registry: registry, Name: "@" + owner + "-example/" + short, Owners: []string{owner}, Releases: []*Release{{
+		Version: "1.0.0", Published: now.AddDate(0, 0, -30), Repository: repo.URL(), License: "MIT", Readme: readme, Server: name,
+		Tools: tools, Build: repo.Build(), Dependencies: [][]string{{"example-http@2.1.0", "example-parser@1.4.2"}, {"example-schema@3.0.1"}},
+	}}}
+	if registry == evidence.PyPI {
+		pkg.Name = owner + "-example-" + short
+	}
+	return &Server{
+		Name: name, Repo: repo, Package: pkg, Endpoint: &mcpsim.Endpoint{Tools: tools},
+		Listing: evidence.Listing{
+			Description: "A fictional server.", Version: "1.0.0", Repository: repo.URL(),
+			Packages: []evidence.Package{{Registry: registry, Name: pkg.Name, Version: "1.0.0"}},
+			Remotes:  []evidence.Remote{{Type: "streamable-http", URL: "https://mcp." + owner + ".example/" + short}},
+		},
+	}
+}
+
+// Local takes the server's endpoint away, and returns the server.
+func (s *Server) Local() *Server {
+	s.Listing.Remotes, s.Endpoint = nil, nil
+	return s
+}
+
+// Hosted takes the server's package away, and returns the server.
+func (s *Server) Hosted() *Server {
+	s.Listing.Packages, s.Package = nil, nil
+	return s
+}
