@@ -24,9 +24,9 @@ inputs:
     description: "For check: text, json, markdown or sarif. For audit: table, json or sarif. Markdown also goes into the job summary"
   output:
     description: A file to save the report in
-  fail-on-findings:
-    description: With false, findings do not fail the step. Bad input and an unfinished run always do
-    default: "true"
+  fail-on:
+    description: "What fails the step: findings, verdict (for check, only Not verified) or never. Bad input and an unfinished run always do"
+    default: findings
   token:
     description: The token for GitHub's API, which needs no permission
     default: ${{ github.token }}
@@ -85,13 +85,19 @@ runs:
         CONFIGS: ${{ inputs.configs }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
-        FAIL: ${{ inputs.fail-on-findings }}
+        FAIL_ON: ${{ inputs.fail-on }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
+        case $FAIL_ON in
+          findings | never) threshold=check ;;
+          verdict) threshold=verdict ;;
+          *) echo "::error::fail-on must be findings, verdict or never"; exit 2 ;;
+        esac
         case $COMMAND in
           check)
             # A pull request could otherwise bring a mcpassay.toml that sends the token elsewhere.
-            args=(check --config="${CONFIG:-$(mktemp "$RUNNER_TEMP/mcpassay-defaults.XXXXXX")}" --format="${FORMAT:-text}" -- "$TARGET")
+            config=${CONFIG:-$(mktemp "$RUNNER_TEMP/mcpassay-defaults.XXXXXX")}
+            args=(check --config="$config" --format="${FORMAT:-text}" --fail-on="$threshold" -- "$TARGET")
             ;;
           audit)
             args=(audit --format="${FORMAT:-table}" --evidence="$EVIDENCE" --policy="$POLICY" --)
@@ -115,5 +121,5 @@ runs:
         if [[ $FORMAT == markdown ]]; then cat -- "$report" >>"$GITHUB_STEP_SUMMARY"; fi
         if ((status == 1)); then findings=true; else findings=false; fi
         printf 'report=%s\nfindings=%s\n' "$report" "$findings" >>"$GITHUB_OUTPUT"
-        if [[ $findings == true && $FAIL == false ]]; then status=0; fi
+        if [[ $findings == true && $FAIL_ON == never ]]; then status=0; fi
         exit "$status"
