@@ -17,6 +17,7 @@ func TestForms(t *testing.T) {
 			`server.tool("ok", translate("key", "D d"), {}, run)`,
 			`server.tool("ok", process.env.TEXT ?? "D d", run)`,
 			`server.tool("ok", "d".charAt(0).toUpperCase() + "x d".slice(1), run)`,
+			"// node_modules/sdk/index.js\nserver.tool('ok', 'D d', run)",
 			`createTool({id: "ok", description: "D d", inputSchema: z.object({}), execute() {}})`,
 			`const make = (name, description, schema, handler) => ({name, description, schema, handler}); const tools = [make("ok", "D d", {a: z.string()}, run)]`,
 			`import x from "x.json" with {type: "json"}; async function f() { await using a = g(); server.tool("ok", "D d", run) }`,

@@ -53,6 +53,7 @@ func (l *lowerer) module(budget *int) (*ir.Node, error) {
 	}
 	*budget -= s.cost()
 	l.regexps = s.regexps
+	l.breaks = make([]int32, 0, bytes.Count(l.src, []byte("\n")))
 	for i, c := range l.src {
 		if c == '\n' {
 			l.breaks = append(l.breaks, int32(i))

@@ -13,18 +13,19 @@ func blank(text []byte) {
 
 // blankVendored blanks the dependencies in a bundle that labels its parts, as esbuild, Bun and Rolldown do,
 // and reports whether it found any.
+// A part ends at the next label. The last part stays, so that a stray comment cannot hide the rest of a file.
 func blankVendored(src []byte) bool {
 	found, vendored := false, false
+	start, offset := 0, 0
 	for line := range bytes.Lines(src) {
-		if label, ok := partLabel(line); ok {
-			vendored = bytes.Contains(label, []byte("node_modules/"))
-		} else if bytes.HasPrefix(line, []byte("//#endregion")) {
-			vendored = false
+		if label, ok := partLabel(line); ok || bytes.HasPrefix(line, []byte("//#endregion")) {
+			if vendored {
+				blank(src[start:offset])
+				found = true
+			}
+			start, vendored = offset, ok && bytes.Contains(label, []byte("node_modules/"))
 		}
-		if vendored {
-			blank(line)
-			found = true
-		}
+		offset += len(line)
 	}
 	return found
 }
