@@ -35,6 +35,8 @@ type Tools struct {
 type Tool struct {
 	Name, Description string
 	Hints             []string
+	// Origin tells apart the tools of one name that two lists describe differently.
+	Origin string
 }
 
 // Changes tells how the tools last changed.
@@ -60,7 +62,8 @@ func (s *Site) tools(r *evidence.Record) *Tools {
 	if len(r.Tools) == 0 && changes == nil {
 		return nil
 	}
-	v := &Tools{Count: count(len(r.Tools)), Changes: changes}
+	all, versions := s.distinct(byInterest(r))
+	v := &Tools{Count: count(len(versions)), Changes: changes}
 	for _, list := range first(r.ToolLists, maxItems) {
 		origin, date := line(strings.TrimSpace(list.Origin+" "+list.Version), maxSummary), s.date(list.SeenAt).Text
 		source := s.text("tools_listed", "origin", origin, "date", date)
@@ -72,11 +75,13 @@ func (s *Site) tools(r *evidence.Record) *Tools {
 		}
 		v.Sources = append(v.Sources, source)
 	}
-	all := byInterest(r)
 	for i, used := 0, 0; i < len(all) && used < toolRoom; i++ {
-		tool := Tool{line(all[i].Name, maxToolName), line(cmp.Or(all[i].Description, all[i].Title), maxToolText), s.hints(all[i].Annotations)}
+		tool := Tool{Name: line(all[i].Name, maxToolName), Description: line(cmp.Or(all[i].Description, all[i].Title), maxToolText), Hints: s.hints(all[i].Annotations)}
+		if versions[all[i].Name] > 1 {
+			tool.Origin = line(all[i].Origin, maxName)
+		}
 		v.List = append(v.List, tool)
-		used += len(tool.Name) + len(tool.Description) + toolMarkup
+		used += len(tool.Name) + len(tool.Description) + len(tool.Origin) + toolMarkup
 	}
 	if others := all[len(v.List):]; len(others) > 0 {
 		names := make([]string, len(others))
@@ -86,6 +91,19 @@ func (s *Site) tools(r *evidence.Record) *Tools {
 		v.OthersTitle, v.Others = s.text("tools_others", "count", count(len(others))), s.toolNames(names, maxNamed)
 	}
 	return v
+}
+
+// distinct drops the tools that would look like an earlier one, as when a package and an endpoint offer the same,
+// and counts those left under each name.
+func (s *Site) distinct(tools []evidence.Tool) (kept []evidence.Tool, versions map[string]int) {
+	seen, versions := map[[3]string]bool{}, map[string]int{}
+	for _, tool := range tools {
+		if look := [3]string{tool.Name, tool.Description, strings.Join(s.hints(tool.Annotations), " ")}; !seen[look] {
+			seen[look], kept = true, append(kept, tool)
+			versions[tool.Name]++
+		}
+	}
+	return kept, versions
 }
 
 // byInterest puts first the tools that evidence names, then those that call themselves destructive.

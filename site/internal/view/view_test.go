@@ -91,6 +91,18 @@ func TestInstallCommand(t *testing.T) {
 	}
 }
 
+func TestToolsOfTwoListsAreShownOnceUnlessTheyDiffer(t *testing.T) {
+	r := fixture.Server("example.com/notes", 1)
+	r.Tools = []evidence.Tool{
+		{Name: "get", Description: "Same.", Origin: "a"}, {Name: "share", Description: "For 7 days.", Origin: "a"},
+		{Name: "get", Description: "Same.", Origin: "b"}, {Name: "share", Description: "For ever.", Origin: "b"},
+	}
+	tools := english(t).Server(r).Server.Tools
+	if got, want := fmt.Sprint(tools.Count, tools.List), "2[{get Same. [] } {share For 7 days. [] a} {share For ever. [] b}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestEvents(t *testing.T) {
 	finding := func(r *evidence.Record, week int, id string) {
 		fixture.Set(&r.Results[week], evidence.Fail, evidence.Evidence{Code: "seen", Finding: id}, "advisories")
