@@ -124,7 +124,7 @@ func TestBrowserServersWithoutPages(t *testing.T) {
 	o.Config.Site.MaxServers = 1
 	b := newTab(t, serve(t, o))
 	b.open("?q=example")
-	b.expect(`document.querySelectorAll("#results li").length`, "20")
+	b.expect(`document.querySelectorAll("#results li").length`, "10")
 	b.click("#more")
 	b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.filter(r => r.ok).length)`, "40")
 
@@ -189,6 +189,7 @@ func BenchmarkKeystroke(b *testing.B) {
 		page.open("?q=mcp")
 		page.do(chromedp.WaitVisible(chromedp.CSS("#results li")))
 		load := time.Since(start)
+		time.Sleep(3 * time.Second) // Chromium is still busy starting
 		var times []float64
 		for b.Loop() {
 			for _, query := range []string{"postgres database", "e", "npx -y @example/notes-mcp", "https://github.com/example/notes", "search the web for news"} {

@@ -2,7 +2,7 @@
 // Outside text reaches the page only through textContent.
 "use strict";
 
-const PAGE_SIZE = 20;
+const FIRST_ROWS = 10, MORE_ROWS = 50;
 const RUNNERS = /^(npx|bunx|pnpx|dlx|uvx|pipx|npm|pip3?|uv|docker|podman)(\.cmd|\.exe)?$/;
 const VERBS = new Set(["run", "exec", "install", "i", "x", "tool", "add", "pull", "container", "pip", "args"]);
 const NAMES_PACKAGE = /^(--from|--package|--spec)$/;
@@ -153,10 +153,10 @@ function setUpSearch(form) {
     const answer = find(index, query, verdict.value, kind.value);
     // Laying rows out costs more than finding them, so those that stay in place are left alone.
     let same = 0;
-    while (same < Math.min(PAGE_SIZE, hits.length) && hits[same] === answer.hits[same]) same++;
+    while (same < Math.min(FIRST_ROWS, hits.length) && hits[same] === answer.hits[same]) same++;
     while (results.children.length > same) results.lastChild.remove();
     hits = answer.hits;
-    showUpTo(PAGE_SIZE);
+    showUpTo(FIRST_ROWS);
     const values = { "{count}": hits.length.toLocaleString("en"), "{name}": query.text };
     status.textContent = status.dataset[!hits.length ? "none" : answer.similar ? "similar" : "found"].replace(/{\w+}/g, (name) => values[name]);
   }
@@ -169,7 +169,7 @@ function setUpSearch(form) {
   q.addEventListener("focus", load);
   more.addEventListener("click", () => {
     const shown = results.children.length;
-    showUpTo(shown + PAGE_SIZE);
+    showUpTo(shown + MORE_ROWS);
     results.children[shown].querySelector("a").focus();
   });
   update();
