@@ -159,6 +159,7 @@ func TestAction(t *testing.T) {
 	o.run(o.path("own"), o.testBinary(), "run")
 	o.write("own/my project/.mcp.json", `{"mcpServers": {"mine": {"command": "npx", "args": ["@acme-example/tool-a@1.0.0"]}}}`)
 	o.write("own/other.json", `{"mcpServers": {"stranger": {"command": "npx", "args": ["unheard-of-example"]}}}`)
+	o.write("own/policy.toml", `min_verdict = "verified"`)
 
 	const asset = "releases/acme/mcpassay/releases/download/v1.2.3/"
 	script := fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", o.testBinary())
@@ -184,9 +185,9 @@ func TestAction(t *testing.T) {
 	o.services.Update(func(w *sim.World) { w.Servers[1].Repo.License = "BUSL-1.1" })
 	use(with{"config": "mcpassay.toml", "target": serverName(1)}, true, "true")
 	use(with{"config": "mcpassay.toml", "target": serverName(1), "fail-on": "verdict"}, false, "false")
-	use(with{"command": "audit", "evidence": "public", "configs": "my project\n"}, false, "false")
-	use(with{"command": "audit", "evidence": "public", "configs": "my project\r\nother.json"}, true, "true")
-	use(with{"command": "audit", "evidence": "public", "configs": "other.json", "fail-on": "never", "format": "sarif", "output": "out/mcp.sarif"}, false, "true")
+	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "my project\n"}, false, "false")
+	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "my project\r\nother.json"}, true, "true")
+	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "other.json", "fail-on": "never", "format": "sarif", "output": "out/mcp.sarif"}, false, "true")
 	o.contains(o.read("own/out/mcp.sarif"), `"2.1.0"`, "stranger")
 	o.contains(use(with{"command": "audit", "evidence": "public", "configs": "$(echo other).json", "fail-on": "never"}, true, "false").Log, "$(echo other).json")
 	o.contains(use(with{"command": "build"}, true, "").Log, "must be check or audit")

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpassay/mcpassay/internal/textfile"
 )
 
-// BaselineFile, in the data folder, is the index of the site that was last published.
+// BaselineFile is the data folder's copy of the index that was last published.
 const BaselineFile = "published.json"
 
 const maxIndexBytes = 256 << 20
