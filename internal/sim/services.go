@@ -66,9 +66,10 @@ func Start(world *World) (*Services, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the simulated services: %w", err)
 	}
+	secure := &tls.Config{GetCertificate: s.certs.certificate, NextProtos: []string{"h2", "http/1.1"}}
 	go func() { _ = s.server.Serve(s.plain) }()
 	go func() {
-		_ = s.server.Serve(tls.NewListener(s.secure, &tls.Config{GetCertificate: s.certs.certificate}))
+		_ = s.server.Serve(tls.NewListener(s.secure, secure))
 	}()
 	return s, nil
 }
@@ -124,10 +125,16 @@ func (s *Services) config(base func(facts.Service) string) config.Config {
 // dialer is the real one, so a world for it may list no endpoint but at [Services.Address].
 func (s *Services) ConfigTOML() string {
 	c := s.config(func(service facts.Service) string { return "http://" + s.plain.Addr().String() + "/" + string(service) })
+	c.Upstream.AllowPrivate = true
+	return TOML(c)
+}
+
+// TOML writes the [listings] and [upstream] tables of a configuration from [Services.Config].
+func TOML(c config.Config) string {
 	up := c.Upstream
 	return fmt.Sprintf("[listings]\nregistries = [%q]\nofficial = %[1]q\n\n[upstream]\ngithub = %q\nnpm = %q\npypi = %q\ndepsdev = %q\nosv = %q\n"+
-		"scorecard = %q\nsigstore_root = %q\nallow_private = true\nrequests_per_second = 100000\n",
-		c.Listings.Official, up.GitHub, up.NPM, up.PyPI, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot)
+		"scorecard = %q\nsigstore_root = %q\nallow_private = %v\nrequests_per_second = %.0f\n",
+		c.Listings.Official, up.GitHub, up.NPM, up.PyPI, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot, up.AllowPrivate, up.RequestsPerSecond)
 }
 
 // base returns a service's address by the door that a request came through.

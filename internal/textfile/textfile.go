@@ -10,6 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -111,6 +114,8 @@ func JSONError(name string, data []byte, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
+var initial = regexp.MustCompile(`(^|\.)[A-Z]+`)
+
 // JSONCause words an error of encoding/json without the names of Go types.
 func JSONCause(err error) string {
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
@@ -119,7 +124,8 @@ func JSONCause(err error) string {
 	}
 	field := "the document"
 	if wrong.Field != "" {
-		field = fmt.Sprintf("%q", wrong.Field)
+		// A field with no tag is reported by its Go name, which differs from the key in its first letter.
+		field = strconv.Quote(initial.ReplaceAllStringFunc(wrong.Field, strings.ToLower))
 	}
 	want := "a number"
 	switch wrong.Type.Kind() {

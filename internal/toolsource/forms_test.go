@@ -2,6 +2,7 @@ package toolsource_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -91,6 +92,20 @@ func TestAnnotations(t *testing.T) {
 		c := read(t, files{tt.file: tt.source}.tarball(t))
 		if len(c.Tools) != 1 || c.Tools[0].Name != "delete_x" || remarks(c.Tools[0]) != tt.want {
 			t.Errorf("%s\ngot %swant%s", tt.source, summary(c), tt.want)
+		}
+	}
+}
+
+func TestAnOddNameHidesNoTool(t *testing.T) {
+	for _, name := range []string{"send!", "a\u200bb", "<b>", strings.Repeat("n", 500)} {
+		for file, form := range map[string]string{
+			"a.js": `server.registerTool(%q, {description: "D d"}, run)`,
+			"b.js": `server.setRequestHandler(ListToolsRequestSchema, () => ({tools: [{name: %q, description: "D d"}]}))`,
+			"a.py": "@mcp.tool(name=%q)\ndef f(): 'D d'",
+		} {
+			if c := read(t, files{file: fmt.Sprintf(form, name)}.tarball(t)); len(c.Tools) != 1 || c.Tools[0].Name != name {
+				t.Errorf("%s, %q: got %s", file, name, summary(c))
+			}
 		}
 	}
 }

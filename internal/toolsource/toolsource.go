@@ -73,7 +73,7 @@ func (p *project) contents() (Contents, error) {
 	c.Cut = p.cut || found.Cut
 	size := 0
 	for i, tool := range c.Tools {
-		size += len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
+		size += len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
 		if tool.Annotations != nil {
 			size += len(tool.Annotations.Title)
 		}

@@ -26,7 +26,7 @@ const (
 var (
 	number = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 	// word is a run of text without spaces or JSON's punctuation; in Chinese and Japanese, one character.
-	word = regexp.MustCompile(`(?:[\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",]|[^\s\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",]+) ?`)
+	word = regexp.MustCompile(`(?:[\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",]|(?:\d,\d|[^\s\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",])+) ?`)
 )
 
 // Compare returns the changes from one list to the next, or nil when there are none.

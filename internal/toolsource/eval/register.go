@@ -147,7 +147,7 @@ func (m *machine) registerAll(definitions value, r rank) {
 
 func (m *machine) register(definition, server value, r rank) {
 	o, ok := definition.(*object)
-	if !ok || m.nameOf(o) == nil {
+	if !ok || m.givenName(o) == nil {
 		m.incomplete = true
 		return
 	}
@@ -155,7 +155,7 @@ func (m *machine) register(definition, server value, r rank) {
 		r = min(r, optional)
 	}
 	m.registrations = append(m.registrations, registration{o, server, r})
-	m.noteName(m.nameOf(o))
+	m.noteName(m.givenName(o))
 }
 
 func (m *machine) noteName(v value) {

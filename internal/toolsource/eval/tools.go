@@ -82,7 +82,7 @@ func (m *machine) drafts() []draft {
 		if r.rank == possible {
 			continue
 		}
-		if d, ok := m.draft(r.definition, m.nameOf(r.definition), r.rank); ok {
+		if d, ok := m.draft(r.definition, m.givenName(r.definition), r.rank); ok {
 			d.Name = m.prefixes[r.server] + d.Name
 			drafts, sure = append(drafts, d), true
 			described[d.Description] = true
@@ -188,19 +188,30 @@ func sentenceIn(v value) value {
 	return v
 }
 
+func looksLikeName(s string) bool { return len(s) <= longestName && toolName.MatchString(s) }
+
+// nameOf returns a name that looks like a tool's, which tells a tool from other objects.
 func (m *machine) nameOf(o *object) *text {
+	if t := m.givenName(o); t != nil && looksLikeName(t.s) {
+		return t
+	}
+	return nil
+}
+
+// givenName returns any name, since a server lists whatever is registered, and an odd name must not hide a tool.
+func (m *machine) givenName(o *object) *text {
 	v, named := m.first(o, nameKeys...)
 	if !named && o.label == "createTool" { // Mastra's
 		v = o.own("id")
 	}
-	if t, ok := v.(*text); ok && !t.partial && len(t.s) <= longestName && toolName.MatchString(t.s) {
+	if t, ok := v.(*text); ok && !t.partial && t.s != "" {
 		return t
 	}
 	return nil
 }
 
 func (m *machine) draft(o *object, name *text, r rank) (draft, bool) {
-	if name == nil || len(name.s) > longestName || !toolName.MatchString(name.s) || !m.spend(3*objectCost) {
+	if name == nil || r < optional && !looksLikeName(name.s) || !m.spend(3*objectCost+len(name.s)/bytesPerStep) {
 		return draft{}, false
 	}
 	d := draft{definition: o, rank: r}

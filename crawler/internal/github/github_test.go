@@ -1,0 +1,124 @@
+package github
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpassay/mcpassay/crawler/internal/replay"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+type routes = map[string][]replay.Reply
+
+var now = time.Date(2026, 12, 25, 0, 0, 0, 0, time.UTC)
+
+func client(t *testing.T, token string, r routes) *Client {
+	base, layer := replay.Serve(t, r)
+	return New(layer, base, token, now)
+}
+
+func outcome(fact facts.Fact[facts.GitHubRepo]) string {
+	switch {
+	case fact.Outage != nil:
+		return string(fact.Outage.Cause)
+	case fact.Value == nil:
+		return "absent"
+	case fact.Value.Blocked:
+		return "blocked"
+	}
+	return fact.Value.FullName
+}
+
+func TestRealReplies(t *testing.T) {
+	sample := func(name string) []replay.Reply { return []replay.Reply{replay.Sample(t, "github/"+name+".json")} }
+	moved := sample("repo-301")
+	moved[0].Headers["Location"] = "/repositories/638123443"
+	c := client(t, "", routes{
+		"/repos/old/name": moved, "/repositories/638123443": sample("repo-200"),
+		"/repos/PyGithub/PyGithub/commits": sample("commits-200"), "/repos/PyGithub/PyGithub/readme": sample("readme-200"),
+		"/repos/PyGithub/PyGithub/releases/latest": sample("release-latest-200"),
+		"/repos/bndtools/bnd":                      sample("repo-noassertion.body"),
+		"/repos/hub4j-test-org/github-api":         sample("repo-archived.body"), "/repos/hub4j-test-org/github-api/commits": sample("commits-200"),
+		"/repos/hub4j-test-org/github-api/releases/latest": sample("release-latest-404"),
+	})
+	surveys := c.Survey(t.Context(), []Place{{Repo: "old/name", Folder: "no/readme"}, {Repo: "hub4j-test-org/github-api"}})
+	want := facts.GitHubRepo{
+		ID: 3544490, FullName: "PyGithub/PyGithub", Stars: 7701, License: "LGPL-3.0", Commit: "0791cc7b1a706ab5d7c607ddff35de4d486ba3e9",
+		CommittedAt: time.Date(2023, 8, 28, 18, 27, 45, 0, time.UTC), ReleasedAt: time.Date(2020, 7, 14, 0, 58, 20, 0, time.UTC),
+	}
+	if got := surveys[0].Repo.Value; got == nil || *got != want {
+		t.Errorf("got %+v", surveys[0].Repo)
+	}
+	if readme := surveys[0].Readme.Value; readme.Path != "README.md" || !strings.HasPrefix(readme.ID, "0d9df5bf") || len(readme.Content.Text) != 2524 {
+		t.Errorf("README: %+v", readme)
+	}
+	if got := surveys[1]; !got.Repo.Value.Archived || !got.Repo.Value.ReleasedAt.IsZero() || got.Readme != (facts.Fact[Readme]{}) {
+		t.Errorf("archived: %+v", got)
+	}
+	if got := c.Identify(t.Context(), []string{"bndtools/bnd"})[0].Value; got.License != "NOASSERTION" {
+		t.Errorf("licence %q", got.License)
+	}
+
+	// The recording's NOT_FOUND is for another field than ours, which it says nothing about.
+	c = client(t, "t", routes{"/graphql": append(sample("graphql-not-found"), sample("bad-credentials-401")...)})
+	if got := outcome(c.Identify(t.Context(), []string{"a/b"})[0]); got != "bad_reply" || c.Err() != nil {
+		t.Errorf("got %s, %v", got, c.Err())
+	}
+	if c.Identify(t.Context(), []string{"a/b"}); !errors.Is(c.Err(), ErrBadToken) {
+		t.Errorf("after a 401: %v", c.Err())
+	}
+}
+
+func TestRESTRefusals(t *testing.T) {
+	spent := replay.Text(403, `{"message": "API rate limit exceeded"}`)
+	spent.Headers = map[string]string{"X-RateLimit-Remaining": "0"}
+	for i, c := range []struct {
+		reply replay.Reply
+		want  string
+	}{
+		{spent, "rate_limited"},
+		{replay.Text(403, `{"message": "Repository access blocked"}`), "blocked"},
+		{replay.Text(451, ``), "blocked"},
+		{replay.Text(403, `<html>no</html>`), "refused"},
+		{replay.Text(404, `{}`), "absent"},
+		{replay.Text(200, `{"id": 1, "full_name": "a/b", "private": true}`), "absent"},
+		{replay.Text(200, ``), "bad_reply"},
+	} {
+		if got := outcome(client(t, "", routes{"/repos/a/b": {c.reply}}).Identify(t.Context(), []string{"a/b"})[0]); got != c.want {
+			t.Errorf("case %d: %s, want %s", i, got, c.want)
+		}
+	}
+}
+
+func TestGraphQLPartialFailures(t *testing.T) {
+	node := func(alias string) string { return fmt.Sprintf(`%q: {"databaseId": 1, "nameWithOwner": "a/b"}`, alias) }
+	one := replay.Text(200, `{"data": {`+node("r0")+`}}`)
+	gateway := replay.Text(502, "")
+	for name, c := range map[string]struct {
+		replies []replay.Reply
+		want    string
+	}{
+		"one is missing":      {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}, "errors": [{"type": "NOT_FOUND", "path": ["r1"]}]}`)}, "a/b absent"},
+		"null without reason": {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}}`)}, "a/b bad_reply"},
+		"a field failed":      {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`,`+node("r1")+`}, "errors": [{"path": ["r0", "licenseInfo"]}]}`)}, "bad_reply a/b"},
+		"quota, one spelling": {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMITED"}]}`)}, "rate_limited rate_limited"},
+		"quota, the other":    {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMIT"}]}`)}, "rate_limited rate_limited"},
+		"too slow is halved":  {[]replay.Reply{gateway, gateway, gateway, one}, "a/b a/b"},
+		"too heavy is halved": {[]replay.Reply{replay.Text(200, `{"data": {}, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED"}]}`), one}, "a/b a/b"},
+	} {
+		found := client(t, "t", routes{"/graphql": c.replies}).Identify(t.Context(), []string{"a/b", "c/d"})
+		if got := outcome(found[0]) + " " + outcome(found[1]); got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOutsideTextGoesInVariables(t *testing.T) {
+	q := buildQuery([]question{{repo: `a/b"){x}`, objects: []objectQuestion{{`"){y}`, blobID}}}})
+	if strings.Contains(q.Query, `"`) || q.Variables["n0"] != `b"){x}` || q.Variables["p0_0"] != `HEAD:"){y}` {
+		t.Errorf("got %+v", q)
+	}
+}

@@ -1,0 +1,30 @@
+package manifest
+
+import "testing"
+
+func TestSourceURL(t *testing.T) {
+	const repo = "https://github.com/acme/notes"
+	for want, all := range map[string][]map[string]string{
+		repo:             {{"Source-Code": repo, "Homepage": "https://github.com/acme/site"}, {"homepage": repo}, {"Repository": "https://github.com/sponsors/acme", "Home": repo}},
+		repo + "/issues": {{"Bug Tracker": repo + "/issues", "Homepage": "https://acme.example/products/notes"}},
+		"":               {nil, {"Homepage": "https://acme.example/products/notes"}, {"Upstream": repo}, {"Source": "see/readme"}},
+	} {
+		for _, urls := range all {
+			if got := SourceURL(urls); got != want {
+				t.Errorf("%v: %q, want %q", urls, got, want)
+			}
+		}
+	}
+}
+
+func TestParsePyproject(t *testing.T) {
+	want := Pyproject{Name: "notes", Repository: "https://github.com/acme/notes"}
+	for _, text := range []string{
+		"[project]\nname = 'notes'\nlicense = {text = 'MIT'}\n[project.urls]\nSource = 'https://github.com/acme/notes'\n",
+		"[tool.poetry]\nname = 'notes'\nrepository = 'https://github.com/acme/notes'\n",
+	} {
+		if got, err := ParsePyproject(text); err != nil || got != want {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+}
