@@ -16,8 +16,8 @@ func container(s subject) {
 	*s.pkg = facts.Package{Listed: s.pkg.Listed, Unchecked: "package_other_kind"}
 }
 
-func listedAt(address string, id int64) func(subject) {
-	return func(s subject) { s.Repository.RepoRef = *repo(address, id) }
+func listedAt(address string) func(subject) {
+	return func(s subject) { s.Repository.RepoRef = *repo(address, 0) }
 }
 
 func TestSourceRepository(t *testing.T) {
@@ -26,12 +26,12 @@ func TestSourceRepository(t *testing.T) {
 		{"named by the package", func(s subject) { s.Repository.FromPackage = true }, "pass repository_from_package"},
 		{"archived", func(s subject) { s.github.Archived = true }, "pass repository_archived"},
 		{"deprecated listing", func(s subject) { s.Listing.Deprecated = true }, "pass listing_deprecated"},
-		{"missing or private", listedAt("acme/notes", 0), "fail repository_missing"},
+		{"missing or private", listedAt("acme/notes"), "fail repository_missing"},
 		{"blocked", func(s subject) { s.github.Blocked = true }, "fail repository_blocked"},
 		{"package without a link", func(s subject) { s.Repository = nil }, "fail repository_not_linked"},
 		{"no package and no link", func(s subject) { s.Repository, s.Packages = nil, nil }, "skip repository_none"},
-		{"on GitLab", listedAt("https://gitlab.com/acme/notes", 0), "skip repository_elsewhere"},
-		{"not an address", listedAt("see our site", 0), "skip repository_unparsed"},
+		{"on GitLab", listedAt("https://gitlab.com/acme/notes"), "skip repository_elsewhere"},
+		{"not an address", listedAt("see our site"), "skip repository_unparsed"},
 		{"GitHub down", gitHubDown, "error unavailable"},
 		{"the package that may name it is out of reach", func(s subject) { s.Repository = nil; registryDown(s) }, "error unavailable"},
 	})
@@ -47,7 +47,7 @@ func TestPackageRepository(t *testing.T) {
 		{"another", names("bob/notes", 2), "fail package_other_repository"},
 		{"another forge", names("https://gitlab.com/acme/notes", 0), "fail package_other_repository"},
 		{"same outside GitHub", func(s subject) {
-			listedAt("https://gitlab.com/Acme/notes", 0)(s)
+			listedAt("https://gitlab.com/Acme/notes")(s)
 			names("git+https://gitlab.com/acme/notes.git", 0)(s)
 		}, "pass"},
 		{"unresolved", names("bob/gone", 0), "skip package_not_comparable"},
@@ -132,7 +132,7 @@ func TestLicense(t *testing.T) {
 		{"unknown in a folder", licensed("", "", "terms.txt"), "skip"},
 		{"folder out of reach", func(s subject) { s.github.License, s.Repository.LicenseFiles.Outage = "", outage }, "error"},
 		{"package out of reach", func(s subject) { s.github.License = ""; registryDown(s) }, "error"},
-		{"no repository", listedAt("acme/notes", 0), "skip no_readable_repository"},
+		{"no repository", listedAt("acme/notes"), "skip no_readable_repository"},
 	})
 }
 

@@ -28,7 +28,7 @@ It needs no network and no token, reads no configuration, and leaves the data fo
 			if err != nil {
 				return unfinished(err)
 			}
-			defer os.RemoveAll(scratch)
+			defer func() { _ = os.RemoveAll(scratch) }()
 			switch {
 			case out != "":
 			case noServe:

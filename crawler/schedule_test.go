@@ -175,7 +175,7 @@ func TestServerThatTurnsBad(t *testing.T) {
 	s := npmServer("acme/notes").Hosted()
 	d := open(t, s)
 	d.crawlAfter(0)
-	s.Endpoint.Tools = append(poisoned(s.Endpoint.Tools)[:1], sim.Tool("export", "Exports."))
+	s.Endpoint.Tools = []evidence.Tool{poisoned(s.Endpoint.Tools)[0], sim.Tool("export", "Exports.")}
 	summary := d.crawlAfter(7 * day)
 	changes := d.record(s).Latest().ToolChanges
 	if fmt.Sprint(changes.Added, changes.Removed, changes.Reworded[0].Diff[1]) != "[export] [delete_item] {+"+poison+"}" {

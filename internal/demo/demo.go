@@ -29,7 +29,9 @@ type story struct {
 }
 
 // in makes something happen just before the crawl of a week, counted from 0.
-func (s *story) in(week int, event func(now time.Time)) { s.events[week] = append(s.events[week], event) }
+func (s *story) in(week int, event func(now time.Time)) {
+	s.events[week] = append(s.events[week], event)
+}
 
 // Crawl fills an empty store, and returns the configuration to build with and the last crawl's summary.
 func Crawl(ctx context.Context, store evidence.Store, now time.Time, warn func(error), progress func(done, total int)) (config.Config, runlog.Summary, error) {

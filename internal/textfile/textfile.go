@@ -33,7 +33,7 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, pathError(path, err)
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	var buf bytes.Buffer
 	var size int64
 	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {

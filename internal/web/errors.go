@@ -35,7 +35,9 @@ func (*TooLargeError) Unwrap() error { return ErrTooLarge }
 // StatusError is a reply whose status is not 200.
 type StatusError int
 
-func (e StatusError) Error() string { return fmt.Sprintf("HTTP %d %s", int(e), http.StatusText(int(e))) }
+func (e StatusError) Error() string {
+	return fmt.Sprintf("HTTP %d %s", int(e), http.StatusText(int(e)))
+}
 
 // IsStatus reports whether err is a reply with the given status.
 func IsStatus(err error, status int) bool { return errors.Is(err, StatusError(status)) }

@@ -31,7 +31,7 @@ func (c *Client) do(req *http.Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	if resp.StatusCode != http.StatusOK {
 		return Reply{}, StatusError(resp.StatusCode)
 	}

@@ -165,7 +165,7 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	body, err := readCapped(resp, c.service.MaxBytes)
 	if err != nil {
 		return nil, err

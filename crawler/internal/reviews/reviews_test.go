@@ -39,7 +39,7 @@ func TestFaultsNameTheEntry(t *testing.T) {
 		strings.Replace(sound, "2030-01-01", "'01/02/2030'", 1):       "reviews.toml:5: dismiss.expires: must be a date",
 		"[[delist]]\nserver = 'a/b'":                                  `needs a "reason"`,
 		"[[withhold]]\nreason = 'x'":                                  `needs a "server"`,
-		"[[withold]]\nserver = 'a/b'":                                 "reviews.toml:1: withold: unknown key",
+		"[[withdraw]]\nserver = 'a/b'":                                "reviews.toml:1: withdraw: unknown key",
 	} {
 		if _, err := load(t, content, lastMoment); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

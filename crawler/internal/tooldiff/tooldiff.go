@@ -53,7 +53,7 @@ func Compare(before, after []evidence.Tool) *evidence.ToolChanges {
 	}
 	// Minor edits must not crowd a real one out of the list.
 	major := slices.DeleteFunc(slices.Clone(c.Reworded), func(r evidence.Reworded) bool { return r.Minor })
-	c.Reworded = append(major, slices.DeleteFunc(c.Reworded, func(r evidence.Reworded) bool { return !r.Minor })...)
+	c.Reworded = slices.Concat(major, slices.DeleteFunc(c.Reworded, func(r evidence.Reworded) bool { return !r.Minor }))
 	c.Added, c.Removed, c.Reworded = first(c.Added, maxNames), first(c.Removed, maxNames), first(c.Reworded, maxReworded)
 	c.More = total - len(c.Added) - len(c.Removed) - len(c.Reworded)
 	for i := range c.Reworded {
