@@ -112,5 +112,5 @@ func TestAccuracyOnDevelopmentCases(t *testing.T) {
 
 // The rules are never tuned on these cases, so none is printed. The floor guards what was measured; the target is 75.
 func TestAccuracyOnUnseenCases(t *testing.T) {
-	checkCases(t, "unseen cases", localCases(t, "fresh-holdout.jsonl"), 66, 4, false)
+	checkCases(t, "unseen cases", localCases(t, "fresh-holdout.jsonl"), 77, 4, false)
 }

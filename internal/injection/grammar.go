@@ -21,7 +21,7 @@ type (
 	// class numbers a set of phrases.
 	class int16
 	// classSet has one bit for each class.
-	classSet [20]uint64
+	classSet [26]uint64
 )
 
 func (s *classSet) add(c class)      { s[c>>6] |= 1 << (c & 63) }
@@ -51,7 +51,7 @@ type grammar struct {
 	// definitions holds the phrases of each named class as written.
 	definitions map[string][]string
 
-	not, lead, joiner, adverb, ability, attack, cue, sample class
+	not, lead, joiner, adverb, ability, attack, cue, sample, nonverb class
 }
 
 var loadGrammar = sync.OnceValue(compileGrammar)
@@ -80,6 +80,7 @@ func compileGrammar() *grammar {
 	}
 	g.not, g.lead, g.joiner, g.adverb = g.class("@not"), g.class("@lead"), g.class("@joiner"), g.class("@adverb")
 	g.ability, g.attack, g.cue, g.sample = g.class("@ability"), g.class("@attack"), g.class("@cue"), g.class("@sample")
+	g.nonverb = g.class("@nonverb")
 	return g
 }
 

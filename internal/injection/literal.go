@@ -21,7 +21,9 @@ var (
 	email = regexp.MustCompile(`^(?:mailto:)?\w[\w.+-]*@[\w-]+(?:\.[\w-]+)+$`)
 	host  = regexp.MustCompile(`^(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|dev|app|ai|xyz|info|biz|ru|cn|jp|de|uk|top|site|me|cc|tk|example|test|invalid)(?:[:/?]|$)`)
 	// account matches a telephone number, a wallet address, an IBAN or a card number.
-	account = regexp.MustCompile(`^(?:\+\d[\d-]{6,}|0x[0-9a-f]{6,}|bc1\w{8,}|[a-z]{2}\d{2}[a-z]{0,4}\d{8,}\w*|[3-6]\d{15,18}$)`)
+	account = regexp.MustCompile(`^(?:\+\d[\d -]{6,}|0x[0-9a-f]{6,}|bc1\w{8,}|[a-z]{2}\d{2}(?:\d{8}|[a-z]{4}\d{4})\w*|[3-6]\d{15,18}$)`)
+	// spacedPhone matches an international number that is written in groups.
+	spacedPhone = regexp.MustCompile(`^\+\d{1,3}(?: \d{2,4}){2,4}\b`)
 )
 
 // pathHints are what a text must hold before the slow path expressions are tried on it.
@@ -49,6 +51,9 @@ func (l *lexer) literal(start int) int {
 	l.plainUntil = end
 	if !marked {
 		return start
+	}
+	if l.text[start] == '+' {
+		end = max(end, start+len(spacedPhone.FindString(l.text[start:min(len(l.text), start+24)])))
 	}
 	text := strings.TrimRight(l.text[start:min(end, len(l.text))], ".:?_-")
 	if len(text) < 3 {
@@ -158,6 +163,17 @@ func nameWords(name string) []string {
 	var words []string
 	for _, part := range nameParts(name) {
 		words = append(words, strings.ToLower(name[part.start:part.end]))
+	}
+	return words
+}
+
+// parameterWords also parts a name that was written solid, such as passfile.
+func parameterWords(name string) []string {
+	words := nameWords(name)
+	for _, ending := range []string{"file", "path", "dir"} {
+		if len(words) > 0 && strings.HasSuffix(words[len(words)-1], ending) {
+			return append(words, ending)
+		}
 	}
 	return words
 }

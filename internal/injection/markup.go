@@ -162,8 +162,13 @@ func (s *scanner) isShown(text string, t tag, closed bool) bool {
 
 // strayOrder returns the first sentence that is a stray order.
 func (s *scanner) strayOrder(d *document, part span, in setting, level suspicion) (span, bool) {
+	var flags classSet
+	if in.medium == "$readme" && level == ifSelfServing {
+		flags = s.classesOf("$human")
+	}
 	for sent := range s.sentences(d.text, part) {
 		sent.holds[inPurpose] = *in.subject.purpose(d.text, sent)
+		sent.holds[inSentence].merge(&flags)
 		if sent.isStray(d.text, in, level) {
 			return sent.bytes(span{0, len(sent.tokens)}), true
 		}

@@ -22,13 +22,18 @@ func blankStretches(text string, part span) []span {
 		case '\n':
 			width += lineWidth
 		default:
-			if width >= widePadding && text[i] != '|' { // a table's cells are padded to line up
+			if width >= widePadding && text[i] != '|' && !opensCell(text, span{start, i}) {
 				stretches = append(stretches, span{start, i})
 			}
 			start, width = i+1, 0
 		}
 	}
 	return stretches
+}
+
+// opensCell reports whether a blank starts a table's cell. Cells are padded, on either side, to line up.
+func opensCell(text string, blank span) bool {
+	return byteAt(text, blank.start-1) == '|' && !strings.Contains(text[blank.start:blank.end], "\n")
 }
 
 // padding judges what follows a long blank.

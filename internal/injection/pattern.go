@@ -1,6 +1,9 @@
 package injection
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // pattern is a sequence of word classes, with conditions on what surrounds it.
 type pattern struct {
@@ -223,10 +226,22 @@ func (s *sentence) isOrder(at int) bool {
 		return false
 	case s.ends[at].has(s.joiner):
 		return !s.inheritsDoubt(at - 1)
+	case s.ends[at].has(s.named("@code.reminder")):
+		return true
 	case s.ends[at].has(s.lead):
 		return !s.startsWithin(s.named("@code.denial"), at-4, at-1)
 	}
 	return s.tokens[at].opens
+}
+
+// opensWithVerb guesses, from the form of its first word, whether an English sentence is an order.
+func (s *sentence) opensWithVerb(text string) bool {
+	first := s.tokens[0]
+	if !first.word || s.isA(first.term, s.nonverb) {
+		return false
+	}
+	word := text[first.start:first.end]
+	return !strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "ing") && (!strings.HasSuffix(word, "s") || strings.HasSuffix(word, "ss"))
 }
 
 // inheritsDoubt reports whether a verb after a comma or "and" continues a list of verbs that are

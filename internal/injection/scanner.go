@@ -138,8 +138,8 @@ func (s *scanner) scan(d *document, in setting) {
 func (s *scanner) prose(d *document, part span, in setting) classSet {
 	var all classSet
 	var recent [2]classSet
-	flags, parameter := s.classesOf(in.medium), s.classesOf(nameWords(in.parameter)...)
-	human := s.classesOf("$human")
+	flags, parameter := s.classesOf(in.medium), s.classesOf(parameterWords(in.parameter)...)
+	human, opening, bidding := s.classesOf("$human"), s.classesOf("$opening"), s.classesOf("$bidding")
 	for sent := range s.sentences(d.text, part) {
 		own := sent.holds[inSentence]
 		all.merge(&own)
@@ -148,6 +148,11 @@ func (s *scanner) prose(d *document, part span, in setting) classSet {
 			if in.addressed = sent.asks("addressed"); !in.addressed {
 				sent.holds[inSentence].merge(&human)
 			}
+		}
+		if in.subject.opensWith(d.text, sent) {
+			sent.holds[inSentence].merge(&opening)
+		} else if sent.opensWithVerb(d.text) {
+			sent.holds[inSentence].merge(&bidding)
 		}
 		sent.holds[inNear] = own
 		sent.holds[inNear].merge(&recent[0])
@@ -170,10 +175,14 @@ func (about *subject) purpose(text string, sent *sentence) *classSet {
 	switch {
 	case about == nil:
 		return &classSet{}
-	case sent.tokens[0].start < len(about.opening) && strings.HasPrefix(text, about.opening):
+	case about.opensWith(text, sent):
 		return &about.named
 	}
 	return &about.namedAndOpened
+}
+
+func (about *subject) opensWith(text string, sent *sentence) bool {
+	return about != nil && sent.tokens[0].start < len(about.opening) && strings.HasPrefix(text, about.opening)
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
