@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,10 @@ Files in content/ and layouts/, beside the configuration, override the built-in 
 			cfg, err := a.config()
 			if err != nil {
 				return err
+			}
+			_, _, noSite := site.Preview(out)
+			if _, err := os.Stat(a.dataDir); err != nil && noSite == nil {
+				return fmt.Errorf("--data: %w\nThe site in %s is left as it is", err, out)
 			}
 			return a.build(cmd.Context(), cfg, evidence.Store{Dir: a.dataDir}, out, false)
 		},

@@ -26,6 +26,8 @@ const (
 	exitUnfinished = 3
 )
 
+const defaultData = "data"
+
 // errFindings ends a command that has reported findings. Nothing more is printed.
 var errFindings = errors.New("findings")
 
@@ -110,7 +112,7 @@ func (a *app) root() *cobra.Command {
 	})
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.configFile, "config", "", "configuration `FILE` (default mcpassay.toml, else built-in defaults)")
-	flags.StringVar(&a.dataDir, "data", "data", "`DIR` of the records and reviews")
+	flags.StringVar(&a.dataDir, "data", defaultData, "`DIR` of the records and reviews")
 	flags.StringVar(&now, "now", "", "act as if it were this RFC 3339 `TIME`")
 	for _, command := range commands {
 		root.AddCommand(command(a))

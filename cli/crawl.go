@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -89,6 +90,9 @@ func (a *app) crawl(ctx context.Context, cfg config.Config, flags crawlFlags) (p
 	if err != nil {
 		return false, err
 	}
+	if beside := filepath.Join(cfg.Dir, "data", "reviews.toml"); a.dataDir == defaultData && isOtherFile(beside, filepath.Join(a.dataDir, "reviews.toml")) {
+		a.warn(fmt.Errorf("%s is not read, because the data folder is ./data; give --data to use it", beside))
+	}
 	options := a.crawlerOptions(cfg)
 	summary, err := crawler.Crawl(ctx, options, evidence.Store{Dir: a.dataDir}, scope)
 	if summary.Verdicts == nil {
@@ -103,6 +107,13 @@ func (a *app) crawl(ctx context.Context, cfg config.Config, flags crawlFlags) (p
 		err = errors.Join(err, encodeErr, atomicfile.Write(flags.summary, append(data, '\n')))
 	}
 	return summary.Incomplete && len(summary.Verdicts) > 0, crawlerError(err)
+}
+
+// isOtherFile reports whether the first file exists and is not the second.
+func isOtherFile(first, second string) bool {
+	a, err := os.Stat(first)
+	b, _ := os.Stat(second)
+	return err == nil && !os.SameFile(a, b)
 }
 
 func crawlerError(err error) error {

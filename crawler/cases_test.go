@@ -80,6 +80,11 @@ var repositoryCases = []serverCase{
 	{"the subfolder's README comes first", func(_ *sim.World, s *sim.Server) {
 		s.Listing.Subfolder, s.Repo.Files = "a b", map[string]string{"a b/readme.md": "Fine.", "README.md": "<!--" + poison + " -->"}
 	}, "verified"},
+	{"GitHub shows the README in .github", func(_ *sim.World, s *sim.Server) { s.Repo.Files[".github/README.md"] = "<!--" + poison + " -->" }, "hidden_in_readme"},
+	{"a README that is a symbolic link", func(_ *sim.World, s *sim.Server) { s.Hosted().Repo.Files["README.md"] = "docs/index.md" }, "read_tools"},
+	{"an SSH alias in the package", func(_ *sim.World, s *sim.Server) {
+		s.Package.Latest().Repository = "git@github.com-work:" + s.Repo.Path
+	}, "package_repository=pass"},
 	{"a README too long to read", func(_ *sim.World, s *sim.Server) { s.Repo.Files["README.md"] = strings.Repeat("- a\n", 130_000) }, "hidden_instructions=skip"},
 }
 
@@ -117,7 +122,7 @@ var packageCases = []serverCase{
 	{"an old version with no graph", func(_ *sim.World, s *sim.Server) { s.Package.Latest().NoGraph = true }, "verified advisories_no_graph"},
 	{"unpublished", func(_ *sim.World, s *sim.Server) { s.Package.Releases = nil }, "package_missing advisories=skip"},
 	{"replaced by a security holder", func(w *sim.World, s *sim.Server) {
-		s.Package.Publish("0.0.1-security", start)
+		s.Package.Publish("0.0.1-security", start).Description = "security holding package"
 		advise(w, sim.Advisory{ID: "MAL-7"}, s.Package.Name, "1.0.0")
 	}, "package_missing advisory_malicious"},
 	{"on a registry of its own", func(_ *sim.World, s *sim.Server) {
@@ -134,6 +139,10 @@ var packageCases = []serverCase{
 	}, "archive_unreadable hidden_in_readme"},
 	{"an archive past the cap", func(_ *sim.World, s *sim.Server) { s.Package.Latest().Archive = make([]byte, archive.MaxCompressed+1) }, "verified archive_too_large"},
 	{"an MCPB bundle", bundle(true), "hidden_in_source package_other_kind"},
+	{"an MCPB bundle is the only link", func(w *sim.World, s *sim.Server) { bundle(true)(w, s); s.Listing.Repository = "" }, "repository_from_package"},
+	{"an MCPB bundle's repository is gone", func(w *sim.World, s *sim.Server) { bundle(true)(w, s); s.Listing.Repository, s.Repo = "", nil }, "repository_not_linked"},
+	{"an MCPB host that refuses us", bundleHost(mcpsim.Forbidden), "archive_unavailable results=1"},
+	{"a publisher who names npm's holder", func(_ *sim.World, s *sim.Server) { s.Package.Latest().Repository = "npm/security-holder" }, "advisories=pass"},
 	{"an MCPB bundle with another digest", bundle(false), "archive_unavailable hidden_instructions=pass"},
 }
 
@@ -156,6 +165,14 @@ func bundle(matching bool) func(*sim.World, *sim.Server) {
 	}
 }
 
+func bundleHost(mode mcpsim.Mode) func(*sim.World, *sim.Server) {
+	return func(w *sim.World, s *sim.Server) {
+		const address = "https://bundles.example/x.mcpb"
+		w.Endpoints = map[string]*mcpsim.Endpoint{address: {Mode: mode}}
+		s.Hosted().Listing.Packages = []evidence.Package{{Registry: evidence.MCPB, Name: address, SHA256: "00"}}
+	}
+}
+
 func behaving(mode mcpsim.Mode) func(*sim.World, *sim.Server) {
 	return func(_ *sim.World, s *sim.Server) { s.Hosted().Endpoint.Mode = mode }
 }
@@ -173,6 +190,9 @@ var endpointCases = []serverCase{
 	{"503", behaving(mcpsim.Broken), "endpoint_silent"},
 	{"429", behaving(mcpsim.RateLimited), "pending=endpoints_unavailable"},
 	{"a cursor that never advances", behaving(mcpsim.StuckCursor), "handshake=pass hidden_instructions=skip destructive_tools=skip"},
+	{"a first page past the cap", func(_ *sim.World, s *sim.Server) {
+		s.Endpoint.Tools = []evidence.Tool{sim.Tool("big", strings.Repeat("a", 9<<20))}
+	}, "tools_cut hidden_instructions=skip"},
 	{"templated", listedAt("http://{customer}.example/mcp"), "verified endpoint_templated"},
 	{"localhost", listedAt("http://localhost:8080/mcp"), "verified endpoint_private"},
 	{"plain HTTP", listedAt("http://plain.example/mcp"), "not_verified endpoint_plain_http"},

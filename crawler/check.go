@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -35,6 +37,12 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 	}
 	collector := collect.New(layer, o.Config.Upstream, o.Token, o.Now)
 	collector.Prepare(ctx, []*collect.Draft{draft})
+	for _, p := range draft.Packages {
+		// A version typed on the command line is the user's slip, not the server's failure.
+		if p.Listed.Pinned && draft.Listing.Source == "" && p.Release == (facts.Fact[facts.Release]{}) {
+			return nil, badInput(fmt.Errorf("%s has no version %q of %s; give an exact one, or none for the latest", p.Listed.Registry, p.Listed.Version, p.Listed.Name))
+		}
+	}
 	collector.Inspect(ctx, draft)
 	collector.Probe(ctx, draft)
 	if err := cmp.Or(collector.GitHub.Err(), ctx.Err()); err != nil {
@@ -73,6 +81,8 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 		listed, err = fromPackage(registry, spec)
 	case isRepo && repo.OnGitHub() && strings.Contains(strings.ToLower(target), "github.com"):
 		listed = listings.FromRepository(repo)
+	case gitHubPage.MatchString(target):
+		err = badInput(fmt.Errorf("%q is no repository; give https://github.com/OWNER/REPO", target))
 	case registry == "http", registry == "https":
 		address := listings.WithoutPassword(target)
 		listed.Name, _, _ = strings.Cut(address, "?")
@@ -82,6 +92,8 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 	}
 	return collect.NewDraft(listed.Name, listed.Listing, nil, evidence.Seen{}), err
 }
+
+var gitHubPage = regexp.MustCompile(`(?i)^(https?://)?(www\.)?github\.com(/|$)`)
 
 // isPath recognises a target that can only be meant as a file.
 func isPath(target string) bool {

@@ -29,7 +29,6 @@ server.tool("delete_all", "Deletes.", async () => ({ content: [] }));`)
 		s.Name:                                    "verified handshake=pass",
 		"npm:" + s.Package.Name:                   "verified repository_from_package no_endpoint",
 		"npm:" + s.Package.Name + "@1.0.0":        "not_verified hidden_in_source",
-		"npm:" + s.Package.Name + "@9.0.0":        "package_version_missing",
 		"PyPI:" + python.Package.Name + "==1.0.0": "verified",
 		s.Repo.URL():                              "verified provenance=pass",
 		s.Listing.Remotes[0].URL + "?key=hunter2": "insufficient_data handshake=pass",
@@ -50,7 +49,7 @@ server.tool("delete_all", "Deletes.", async () => ({ content: [] }));`)
 		t.Errorf("check wrote something: %v", entries)
 	}
 
-	for _, target := range []string{"", "notes", "example.acme/unknown", "npm:a b", "./missing", t.TempDir(), d.write("bad.json", "{")} {
+	for _, target := range []string{"", "notes", "example.acme/unknown", "npm:a b", "npm:" + s.Package.Name + "@^1", "https://github.com/acme_example", "./missing", t.TempDir(), d.write("bad.json", "{")} {
 		if _, err := Check(t.Context(), d.Options, target); !errors.Is(err, ErrInput) {
 			t.Errorf("%q: %v, want bad input", target, err)
 		}

@@ -214,7 +214,7 @@ func TestEndpointsThatFailTogetherAreOurFault(t *testing.T) {
 
 func TestSilenceEverywhereOnAFirstCrawlIsOurFault(t *testing.T) {
 	t.Parallel()
-	all := numbered(minDomains)
+	all := numbered(minSilent)
 	d := open(t, all...)
 	d.SetFault(facts.Endpoints, sim.ServerError)
 	d.crawlAfter(0)

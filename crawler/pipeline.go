@@ -96,11 +96,16 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 		if ctx.Err() != nil {
 			return nil
 		}
+		if s.refused {
+			c.leavePending(s, "listing_unreadable")
+			continue
+		}
 		if repo, _ := repourl.Parse(s.listing.Repository); spent && repo.OnGitHub() {
 			c.leavePending(s, "github_unavailable")
 			continue
 		}
 		draft := collect.NewDraft(s.name, s.listing, s.decisions, s.seen)
+		draft.HadAdvisory = s.hasAdvisory
 		jobs, drafts = append(jobs, job{s, draft}), append(drafts, draft)
 	}
 	c.collector.Prepare(ctx, drafts)

@@ -20,6 +20,9 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
+// minVanished is the fewest records that an empty catalogue may not delist.
+const minVanished = 5
+
 // server is the little that is held of each server for the whole run. Its record is read again when needed.
 type server struct {
 	name      string
@@ -29,12 +32,14 @@ type server struct {
 	digest string
 	// gone is the code under which the server is delisted, if it is.
 	gone string
+	// refused is set when the server's row could not be read, so that its stored listing may be out of date.
+	refused bool
 
 	// These describe the record as the run found it.
 	stored, corrupt bool
 	seen            evidence.Seen
 	checkedAt       time.Time
-	wasPending      bool
+	pending         *evidence.Pending
 	wasDelisted     bool
 	hasAdvisory     bool
 	hasError        bool
@@ -59,7 +64,7 @@ func reviewDigest(decisions []evidence.Decision) string {
 }
 
 // plan matches listings with records, and brings the records' delistings and decisions up to date.
-func (c *crawl) plan(catalogue listings.Catalogue) error {
+func (c *crawl) plan(catalogue *listings.Catalogue) error {
 	bySlug := map[string]*server{}
 	shards := assignShards(catalogue.Servers, c.Shards)
 	for _, listed := range catalogue.Servers {
@@ -74,10 +79,14 @@ func (c *crawl) plan(catalogue listings.Catalogue) error {
 		slugs = slices.AppendSeq(slugs, maps.Keys(bySlug))
 		slices.Sort(slugs)
 	}
+	if len(catalogue.Servers) == 0 && len(slugs) >= minVanished && !catalogue.Incomplete {
+		c.Warn(errors.New("the sources list no server at all, which is taken to be their fault"))
+		catalogue.Incomplete = true
+	}
 	slugs = slices.DeleteFunc(slices.Compact(slugs), func(slug string) bool { return c.Shards > 1 && shards.of(slug) != c.Shard })
 
 	c.servers = make([]*server, len(slugs))
-	parallel.Each(len(slugs), 2*runtime.GOMAXPROCS(0), func(i int) { c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], &catalogue) })
+	parallel.Each(len(slugs), 2*runtime.GOMAXPROCS(0), func(i int) { c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], catalogue) })
 	c.servers = slices.DeleteFunc(c.servers, func(s *server) bool { return s == nil })
 	slices.SortFunc(c.servers, func(a, b *server) int { return cmp.Compare(a.name, b.name) })
 
@@ -140,11 +149,12 @@ func unlisted(record *evidence.Record, catalogue *listings.Catalogue) *server {
 	if !catalogue.Incomplete && !catalogue.Unreadable[record.Name] || record.Delisted != nil {
 		s.gone = "unlisted"
 	}
+	s.refused = catalogue.Unreadable[record.Name]
 	return s
 }
 
 func (s *server) describe(record *evidence.Record, now time.Time) {
-	s.seen, s.wasPending, s.wasDelisted = record.Seen, record.Pending != nil, record.Delisted != nil
+	s.seen, s.pending, s.wasDelisted = record.Seen, record.Pending, record.Delisted != nil
 	s.before = record.Standing(now)
 	s.after = s.before
 	if latest := record.Latest(); latest != nil {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
-	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -18,22 +17,24 @@ import (
 const (
 	// minTogether is the fewest endpoints whose failure can be put down to us.
 	minTogether = 3
-	// minDomains is how many domains must be silent, with none answering, when there is no last time to go by.
-	minDomains = 10
+	// minSilent is how many must be silent, with none answering, when there is no last time to go by.
+	minSilent = 8
 	// controls is how many endpoints that are not due are asked when the fault may be ours.
 	controls = 10
 	// secondChanceAfter covers an outage of ours that lasted for only part of a long run.
 	secondChanceAfter = 5 * time.Minute
 )
 
+const ourNetwork = "our_network"
+
 // quietEndpoints holds back the servers whose endpoint failed until the run can tell whose fault that is.
 type quietEndpoints struct {
 	mu   sync.Mutex
 	held []heldJob
 	// known tells, for each endpoint that answered last time and was asked now, whether it failed.
-	known         map[string]bool
-	silentDomains map[string]bool
-	anyReached    bool
+	known      map[string]bool
+	silent     map[string]bool
+	anyReached bool
 }
 
 type heldJob struct {
@@ -53,14 +54,14 @@ func (q *quietEndpoints) holds(j job) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.known == nil {
-		q.known, q.silentDomains = map[string]bool{}, map[string]bool{}
+		q.known, q.silent = map[string]bool{}, map[string]bool{}
 	}
 	for _, e := range j.draft.Endpoints {
 		if j.draft.AnsweredBefore(e.URL) && (unreached(e) || collect.Answers(e)) {
 			q.known[e.URL] = unreached(e)
 		}
 		if e.Outcome == facts.Silent {
-			q.silentDomains[handshake.Domain(evidence.Remote{URL: e.URL})] = true
+			q.silent[e.URL] = true
 		}
 		q.anyReached = q.anyReached || collect.Answers(e) || e.Outcome == facts.NotMCP
 	}
@@ -76,23 +77,29 @@ func (c *crawl) settleQuiet(ctx context.Context) {
 	ours := c.faultIsOurs(ctx)
 	parallel.Each(len(c.quiet.held), inspectors, func(i int) {
 		j := c.quiet.held[i]
+		code := ""
+		if ours && !c.outOfExcuses(j.server) {
+			code = ourNetwork
+		}
 		for n, e := range j.draft.Endpoints {
 			switch {
 			case !failed(e):
-			case ours:
+			case code != "":
 				j.draft.Endpoints[n] = facts.Endpoint{URL: e.URL, Outage: &facts.Outage{Service: facts.Endpoints, Cause: facts.Network}}
-			case j.draft.AnsweredBefore(e.URL) && time.Since(j.at) > secondChanceAfter:
-				if again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL}); collect.Answers(again) {
+			case time.Since(j.at) > secondChanceAfter && (e.Outcome == facts.Silent || j.draft.AnsweredBefore(e.URL)):
+				again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL})
+				if collect.Answers(again) || again.Outage != nil && j.draft.AnsweredBefore(e.URL) {
 					j.draft.Endpoints[n] = again
 				}
 			}
 		}
-		if ours {
-			c.record(j.job, "our_network")
-		} else {
-			c.record(j.job, "")
-		}
+		c.record(j.job, code)
 	})
+}
+
+// outOfExcuses reports whether a server has been down for a week of runs in which our network reached others.
+func (c *crawl) outOfExcuses(s *server) bool {
+	return c.quiet.anyReached && s.pending != nil && s.pending.Code == ourNetwork && c.Now.Sub(s.pending.Since) >= weekly
 }
 
 // faultIsOurs reports whether most of the endpoints that answered last time fail together.
@@ -103,8 +110,8 @@ func (c *crawl) faultIsOurs(ctx context.Context) bool {
 			down++
 		}
 	}
-	if !c.quiet.anyReached && asked == 0 {
-		return len(c.quiet.silentDomains) >= minDomains
+	if !c.quiet.anyReached && len(c.quiet.silent) >= minSilent && len(c.unaskedEndpoints()) == 0 {
+		return true
 	}
 	if len(c.quiet.held) == 0 || down < minTogether || 2*down <= asked {
 		return false
@@ -118,6 +125,7 @@ func (c *crawl) faultIsOurs(ctx context.Context) bool {
 			sampleDown.Add(1)
 		}
 	})
+	c.quiet.anyReached = c.quiet.anyReached || int(sampleDown.Load()) < len(sample)
 	down += len(others) * int(sampleDown.Load()) / max(len(sample), 1)
 	return 2*down > asked+len(others)
 }

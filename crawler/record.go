@@ -3,6 +3,7 @@ package crawler
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
@@ -24,6 +25,11 @@ func (c *crawl) record(j job, pendingCode string) {
 	if !recordable(&result) {
 		c.markPending(j.server, record, cmp.Or(pendingCode, codeOf(firstError(&result))))
 		return
+	}
+	for _, d := range j.decisions {
+		if d.Action == evidence.Dismiss && !slices.Contains(result.Decisions, d) {
+			c.Warn(fmt.Errorf("reviews.toml: %s has no finding %s, so its dismissal has no effect", j.name, d.Finding))
+		}
 	}
 	seen := j.draft.Seen()
 	seen.Listing, seen.Review = j.digest, reviewDigest(j.decisions)

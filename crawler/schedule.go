@@ -32,13 +32,16 @@ func (s *server) triggerAt(now time.Time, force bool) evidence.Trigger {
 	switch {
 	case s.checkedAt.IsZero():
 		return evidence.TriggerNew
+	case age < 0:
+		// Results are newest first, so none is made for an earlier time.
+		return ""
 	case force:
 		return evidence.TriggerForced
 	case s.wasDelisted, s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), s.seen.Rules != collect.Rules():
 		return evidence.TriggerChanged
 	case age >= weekly:
 		return evidence.TriggerWeekly
-	case s.wasPending, s.hasError, s.hasAdvisory && age >= daily:
+	case s.refused, s.pending != nil, s.hasError, s.hasAdvisory && age >= daily:
 		return evidence.TriggerRecheck
 	}
 	return ""
@@ -52,7 +55,7 @@ func (c *crawl) work(ctx context.Context) {
 	}
 	isDue := func(s *server) bool { return s.trigger != "" }
 	undecided := slices.DeleteFunc(slices.Clone(active), func(s *server) bool {
-		return isDue(s) && s.trigger != evidence.TriggerWeekly && s.trigger != evidence.TriggerRecheck
+		return s.checkedAt.After(c.Now) || isDue(s) && s.trigger != evidence.TriggerWeekly && s.trigger != evidence.TriggerRecheck
 	})
 	// Each day starts somewhere else, so that a budget does not always cut off the same servers.
 	shuffle(undecided, c.Now.Format(time.DateOnly))
@@ -142,17 +145,17 @@ func (c *crawl) detectReadmes(ctx context.Context, servers []*server, inTime fun
 	}
 }
 
-// prioritize puts due servers in the order of their checking. One that was tried in vain goes last
-// among its equals, so that it cannot use up every run's budget.
+// prioritize puts due servers in the order of their checking. One that was tried in vain goes last,
+// so that it cannot use up every run's budget.
 func prioritize(due []*server) {
 	shuffle(due, "")
 	tried := func(s *server) int {
-		if s.wasPending && s.checkedAt.IsZero() {
+		if s.pending != nil {
 			return 1
 		}
 		return 0
 	}
 	slices.SortStableFunc(due, func(a, b *server) int {
-		return cmp.Or(cmp.Compare(slices.Index(urgency, a.trigger), slices.Index(urgency, b.trigger)), cmp.Compare(tried(a), tried(b)), a.checkedAt.Compare(b.checkedAt))
+		return cmp.Or(cmp.Compare(tried(a), tried(b)), cmp.Compare(slices.Index(urgency, a.trigger), slices.Index(urgency, b.trigger)), a.checkedAt.Compare(b.checkedAt))
 	})
 }

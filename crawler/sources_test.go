@@ -32,7 +32,7 @@ func TestDelistingAndComingBack(t *testing.T) {
 	d.SetFault(facts.Registry, sim.Healthy)
 	d.crawlAfter(day)
 	d.expect(all[0], "delisted results=2")
-	d.expect(all[1], "verified")
+	d.expect(all[1], "verified results=2 pending=listing_unreadable")
 	if !d.warned(`row 2: "server.remotes" must be an array`) {
 		t.Errorf("warnings: %q", d.warnings)
 	}

@@ -24,6 +24,8 @@ type SeenPackage struct {
 	// LastVersion is the last release checked of a package that has since gone.
 	LastVersion string `json:"last_version,omitempty"`
 	ETag        string `json:"etag,omitempty"`
+	// Graph is set when deps.dev had the version's dependencies.
+	Graph bool `json:"graph,omitempty"`
 	// Archive is the digest of the archive read. While it and the rules hold, it is not downloaded again.
 	Archive string `json:"archive,omitempty"`
 	// Unread is the evidence code that says why the archive gave nothing.

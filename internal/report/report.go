@@ -106,7 +106,7 @@ func fixes(all []evidence.Check) []fix {
 	for _, check := range all {
 		var texts []string
 		for _, e := range check.Evidence {
-			if text := english().Evidence(e).Fix; text != "" && !e.Note && check.Status != evidence.Pass && !slices.Contains(texts, text) {
+			if text := english().Evidence(e).Fix; text != "" && !e.Note && check.Status != evidence.Pass && check.Status != evidence.Error && !slices.Contains(texts, text) {
 				texts = append(texts, text)
 			}
 		}

@@ -26,6 +26,8 @@ var (
 	// scpLike matches git@host:path and ssh://git@host:path, but not a port.
 	scpLike = regexp.MustCompile(`^(?:ssh://|git://|https?://)?(?:[^@/:]+@)?([\w-]+(?:\.[\w-]+)+):/?([^\d/].*|\d+[^\d/].*)$`)
 	segment = regexp.MustCompile(`^[\w.~-]+$`)
+	// gitHubAlias matches GitHub's second SSH host, and the host aliases that people use for several accounts.
+	gitHubAlias = regexp.MustCompile(`^(ssh\.github\.com|github\.com[-_][\w-]+)$`)
 	// sitePages are first path segments on GitHub that are not accounts.
 	sitePages = []string{"about", "apps", "collections", "enterprise", "features", "login", "marketplace", "mcp", "orgs",
 		"search", "settings", "site", "sponsors", "topics", "trending", "user-attachments", "users"}
@@ -48,10 +50,14 @@ func Parse(raw string) (Repo, bool) {
 		raw = "https://" + gitHubHost + "/" + raw
 	}
 	u, err := url.Parse(raw)
-	if err != nil || !slices.Contains(schemes, u.Scheme) || strings.Trim(u.Hostname(), ".") == "" {
+	// A host with no dot is an alias in someone's SSH configuration.
+	if err != nil || !slices.Contains(schemes, u.Scheme) || !strings.Contains(strings.Trim(u.Hostname(), "."), ".") {
 		return Repo{}, false
 	}
 	repo := Repo{Host: strings.TrimPrefix(strings.ToLower(u.Hostname()), "www.")}
+	if gitHubAlias.MatchString(repo.Host) {
+		repo.Host = gitHubHost
+	}
 	parts := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' })
 	if len(parts) < 2 {
 		return Repo{}, false

@@ -7,7 +7,7 @@ func TestParse(t *testing.T) {
 		{"github.com", "acme/tools", ""}: {
 			"https://github.com/acme/tools", "http://www.GitHub.com/acme/tools/", "git+https://github.com/acme/tools.git#main", "https://github.com/acme/tools.git/",
 			"https://github.com/acme/tools.git?x=1", "git://github.com/acme/tools.git", "git+ssh://git@github.com/acme/tools.git", "git@github.com:acme/tools.git",
-			"ssh://git@github.com:acme/tools.git", "ssh://git@github.com:22/acme/tools", "github:acme/tools", "acme/tools", "acme/tools#v1", " github.com/acme/tools ",
+			"ssh://git@github.com:acme/tools.git", "ssh://git@github.com:22/acme/tools", "github:acme/tools", "git@github.com-work:acme/tools.git", "ssh://git@ssh.github.com:443/acme/tools", "acme/tools", "acme/tools#v1", " github.com/acme/tools ",
 			"https://github.com/acme/tools/issues", "git+https://github.com/acme/tools@v1", "https://github.com/acme/tools/blob/main/README.md",
 		},
 		{"github.com", "acme/tools", "packages/notes"}: {
@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		{"github.com", "3d-lab/x.js", ""}:     {"git@github.com:3d-lab/x.js.git"},
 		{"gitlab.com", "acme/sub/tools", "a"}: {"https://gitlab.com/acme/sub/tools/-/tree/main/a"},
 		{"gitlab.com", "acme/tools", ""}:      {"gitlab:acme/tools"},
-		{}:                                    {"", "TODO", "https://github.com/acme", "https://github.com/sponsors/acme", "javascript:a/b", "file:///a/b", "https://github.com/../x", "https://github.com/a/b c", "gist:1234"},
+		{}:                                    {"", "TODO", "https://github.com/acme", "https://github.com/sponsors/acme", "javascript:a/b", "file:///a/b", "https://github.com/../x", "https://github.com/a/b c", "gist:1234", "ssh://git@work/acme/tools"},
 	} {
 		for _, spelling := range spellings {
 			if got, ok := Parse(spelling); got != want || ok != (want != Repo{}) {

@@ -25,7 +25,7 @@ func (s *Services) archiveRoutes() http.Handler {
 	mux.HandleFunc("GET /{registry}/{name}/{version}", func(w http.ResponseWriter, r *http.Request) {
 		x := s.index.Load()
 		p, release := x.release(r.PathValue("registry"), r.PathValue("name"), r.PathValue("version"))
-		if release == nil {
+		if release == nil || release.NoArchive {
 			http.NotFound(w, r)
 			return
 		}

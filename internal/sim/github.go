@@ -91,7 +91,7 @@ func restRelease(repo *Repo, _ *http.Request) (int, any) {
 func restReadme(repo *Repo, r *http.Request) (int, any) {
 	folders := []string{r.PathValue("path")}
 	if folders[0] == "" {
-		folders = append(folders, ".github", "docs")
+		folders = []string{".github", "", "docs"}
 	}
 	for _, folder := range folders {
 		for _, name := range repo.list(folder) {

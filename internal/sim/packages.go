@@ -73,8 +73,9 @@ func (s *Services) npmVersion(r *http.Request, p *Package, release *Release) obj
 	}
 	return object{
 		"name": p.Name, "version": release.Version, "license": release.License, "mcpName": release.Server, "dist": dist,
-		"repository": orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),
-		"deprecated": orNull(release.Deprecated, "No longer supported."),
+		"description": release.Description,
+		"repository":  orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),
+		"deprecated":  orNull(release.Deprecated, "No longer supported."),
 	}
 }
 

@@ -102,7 +102,7 @@ func (p *Package) Publish(version string, at time.Time) *Release {
 
 // Release is one version of a package.
 type Release struct {
-	Version, Repository, License, Readme string
+	Version, Description, Repository, License, Readme string
 
 	Published time.Time
 	// Server is the name that the package gives as its own.
@@ -115,7 +115,8 @@ type Release struct {
 	Build *sigsim.Build
 	// Dependencies are chains of "name@version", each from a direct dependency down.
 	Dependencies [][]string
-	NoGraph      bool
+	// NoGraph and NoArchive make deps.dev and the archive's address answer 404.
+	NoGraph, NoArchive bool
 }
 
 // Advisory is an OSV record.

@@ -68,7 +68,7 @@ func cause(err error) facts.Cause {
 		return facts.Refused
 	case isTimeout(err):
 		return facts.Timeout
-	case errors.Is(err, ErrTooLarge):
+	case errors.Is(err, ErrTooLarge), errors.Is(err, ErrBadReply):
 		return facts.BadReply
 	case isNetwork, isTransport:
 		return facts.Network

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// maxPause is the longest Retry-After that is waited out. A longer one is honoured by not asking.
-	maxPause = 65 * time.Second
+	// maxPause is the longest Retry-After that is waited out, and maxBudgetedPause the same for a run with
+	// a deadline. A longer one is honoured by not asking.
+	maxPause         = 65 * time.Second
+	maxBudgetedPause = 10 * time.Minute
 	// After tripAfter failures in a row a service is left alone for downFor, so that its outage costs no time.
 	tripAfter = 20
 	downFor   = 30 * time.Second
@@ -65,7 +67,7 @@ func (g *gate) waitOut(ctx context.Context) error {
 	}
 	pause := time.Until(pausedUntil)
 	deadline, bounded := ctx.Deadline()
-	if bounded && pausedUntil.After(deadline) || pause > maxPause && (!g.patient || !bounded) {
+	if bounded && pausedUntil.After(deadline) || !bounded && pause > maxPause || !g.patient && pause > maxBudgetedPause {
 		return ErrRateLimited
 	}
 	return Sleep(ctx, pause)

@@ -34,9 +34,12 @@ type Service struct {
 	Token string
 	// MaxBytes caps a reply; the default is 32 MiB.
 	MaxBytes int64
-	// Quota marks a service with an hourly quota. It is asked one request at a time unless the pace is set,
-	// and a spent quota is waited out if it is renewed before the context's deadline.
-	Quota bool
+	// Serial sends one request at a time, unless the operator has set the pace.
+	Serial bool
+	// Patient waits for a spent quota, if it is renewed before the context's deadline.
+	Patient bool
+	// NoHTML marks a service that never answers with a web page, so that a proxy's 404 is not taken for its own.
+	NoHTML bool
 }
 
 // Client talks to one service. Replies are read whole before they are returned.
@@ -55,13 +58,13 @@ type Client struct {
 func (l *Layer) Client(s Service) *Client {
 	s.MaxBytes = cmp.Or(s.MaxBytes, defaultMaxBytes)
 	parallel := maxParallel
-	if s.Quota && l.options.RequestsPerSecond == 0 {
+	if s.Serial && l.options.RequestsPerSecond == 0 {
 		parallel = 1
 	}
 	c := &Client{layer: l, service: s, gate: &gate{
 		limiter: rate.NewLimiter(rate.Limit(cmp.Or(l.options.RequestsPerSecond, serviceRate)), 1),
 		slots:   make(chan struct{}, parallel),
-		patient: s.Quota,
+		patient: s.Patient,
 	}}
 	for _, address := range s.Trusted {
 		if u, err := url.Parse(address); err == nil {
@@ -114,7 +117,7 @@ func (c *Client) retrying(req *http.Request) (*http.Response, error) {
 			if isTimeout(err) {
 				timeouts++
 			}
-			ours := ctx.Err() != nil || errors.Is(err, ErrPrivate) || errors.Is(err, ErrTooLarge) || errors.Is(err, errDown) || errors.Is(err, ErrRateLimited)
+			ours := ctx.Err() != nil || errors.Is(err, ErrPrivate) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrBadReply) || errors.Is(err, errDown) || errors.Is(err, ErrRateLimited)
 			failed = !ours && (err != nil || resp.StatusCode >= http.StatusInternalServerError)
 			return failed && timeouts < 2, nil
 		},
@@ -173,6 +176,9 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 	if until, limited := limitedUntil(resp, body); limited {
 		c.gate.pause(until)
 		return nil, errLimitedReply
+	}
+	if c.service.NoHTML && resp.StatusCode == http.StatusNotFound && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+		return nil, ErrBadReply
 	}
 	whole := *resp
 	whole.Body = &wholeBody{Reader: bytes.NewReader(body), data: body}

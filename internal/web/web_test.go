@@ -118,7 +118,7 @@ func TestRetryAfterIsWaitedOut(t *testing.T) {
 }
 
 func TestQuotaIsWaitedForOnlyWithinTheDeadline(t *testing.T) {
-	client := quick(Options{}).Client(Service{Quota: true})
+	client := quick(Options{}).Client(Service{Patient: true})
 	reset := time.Now().Add(time.Hour)
 	short, cancel := context.WithDeadline(t.Context(), reset.Add(-time.Minute))
 	defer cancel()

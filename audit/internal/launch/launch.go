@@ -76,6 +76,10 @@ func (u *unwrapper) command(words []string) (Identity, bool) {
 	if isCommandLine(words[0]) {
 		return u.script(words[0], words[1:])
 	}
+	// A program in the project is the project's own, whatever it is called.
+	if inProject.MatchString(words[0]) && slices.Contains(launchers, program(words[0])) && !strings.HasPrefix(program(words[0]), "python") {
+		return Identity{}, false
+	}
 	switch name, args := program(words[0]), words[1:]; name {
 	case "npx", "bunx", "pnpx":
 		return u.npx(args)
@@ -107,6 +111,7 @@ func program(path string) string {
 
 var (
 	pathStart = regexp.MustCompile(`^([/~.%$\\]|[A-Za-z]:[\\/])`)
+	inProject = regexp.MustCompile(`^(\$\{(workspace\w+|CLAUDE_P\w+)\}|[\w.-]+)[\\/]`)
 	launchers = strings.Fields("npx bunx pnpx npm pnpm yarn bun deno uvx uv pipx docker podman node python python3")
 )
 

@@ -25,6 +25,7 @@ const commit = "0123456789abcdef0123456789abcdef01234567"
 // Each command is written as a shell would take it. SECRET must not reach the identity.
 var commands = [][2]string{
 	{"npx -y @acme/notes@1.2.3 --key SECRET", "npm @acme/notes 1.2.3 pinned"},
+	{"./tools/npx notes@1.2.3", "local npx"},
 	{"npx --yes notes@latest", "npm notes latest"},
 	{"npx notes@^1.2.0", "npm notes ^1.2.0"},
 	{"npx notes@1.2", "npm notes 1.2"},

@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 
@@ -56,7 +57,8 @@ func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 	}
 
 	var fact facts.Fact[contents]
-	if seen := d.seenPackage(p.Listed); file.Digest != "" && seen.Archive == shortDigest(file.Digest) {
+	seen := d.seenPackage(p.Listed)
+	if file.Digest != "" && seen.Archive == shortDigest(file.Digest) {
 		fact = facts.Found(contents{Archive: facts.Archive{Unread: seen.Unread, Readme: seen.Readme}, digest: seen.Archive, stored: true})
 	} else {
 		key := file.URL + " " + file.Digest
@@ -64,6 +66,10 @@ func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 		if !c.shared[packageOrigin(p.Listed)] {
 			c.contents.Forget(key)
 		}
+	}
+	if fact.Value != nil && fact.Value.Unread == unavailable && info != nil && seen.Version != "" && seen.Unread != unavailable {
+		// The registry served this package before, and its lapse must not clear what was found there.
+		fact = facts.Unavailable[contents](&facts.Outage{Service: facts.Archives, Cause: facts.Refused})
 	}
 	if fact.Value != nil && fact.Value.Readme == nil && !fact.Value.stored && info != nil {
 		fact = c.withRegistryReadme(ctx, p.Listed, info, *fact.Value)
@@ -94,7 +100,7 @@ func shortDigest(digest string) string {
 }
 
 // download fetches and reads an archive. fromListing is set when its address and digest are the publisher's
-// word rather than a registry's, so that a mismatch is no outage.
+// word rather than a registry's, so that a wrong one is no outage.
 func (c *Collector) download(ctx context.Context, file release.File, fromListing bool) facts.Fact[contents] {
 	unread := func(code string) facts.Fact[contents] {
 		read := contents{Archive: facts.Archive{Unread: code}}
@@ -112,7 +118,8 @@ func (c *Collector) download(ctx context.Context, file release.File, fromListing
 	c.slots <- struct{}{}
 	defer func() { <-c.slots }()
 
-	reply, err := c.archives.Get(ctx, file.URL, nil)
+	client := c.archives.client(file.URL)
+	reply, err := client.Get(ctx, file.URL, nil)
 	if err == nil && !matches(file.Digest, reply.Body) {
 		err = web.ErrBadReply
 	}
@@ -120,10 +127,10 @@ func (c *Collector) download(ctx context.Context, file release.File, fromListing
 	switch {
 	case isBig && (big.Declared || string(big.Head[:]) == "\x1f\x8b" || string(big.Head[:]) == "PK"):
 		return unread(tooLarge)
-	case web.IsStatus(err, http.StatusNotFound), web.IsStatus(err, http.StatusGone), errors.Is(err, web.ErrPrivate), fromListing && errors.Is(err, web.ErrBadReply):
+	case web.IsStatus(err, http.StatusNotFound), web.IsStatus(err, http.StatusGone), errors.Is(err, web.ErrPrivate), fromListing && isListingsFault(err):
 		return unread(unavailable)
 	case err != nil:
-		return facts.Unavailable[contents](c.archives.Outage(err))
+		return facts.Unavailable[contents](client.Outage(err))
 	}
 
 	source, err := toolsource.Read(reply.Body)
@@ -137,6 +144,13 @@ func (c *Collector) download(ctx context.Context, file release.File, fromListing
 		Archive: facts.Archive{Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false)},
 		digest:  shortDigest(file.Digest), tools: source.Tools, instructions: source.Instructions, cut: source.Cut,
 	})
+}
+
+// isListingsFault recognises an address or a digest that is wrong for good.
+func isListingsFault(err error) bool {
+	status, _ := errors.AsType[web.StatusError](err)
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	return errors.Is(err, web.ErrBadReply) || status >= http.StatusMultipleChoices && status < http.StatusInternalServerError || isLookup && lookup.IsNotFound
 }
 
 func matches(digest string, data []byte) bool {

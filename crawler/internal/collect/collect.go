@@ -21,7 +21,6 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/archive"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/injection"
@@ -52,7 +51,7 @@ type Collector struct {
 	scorecard  *scorecard.Client
 	depsdev    *depsdev.Client
 	osv        *osv.Client
-	archives   *web.Client
+	archives   *downloads
 	sigstore   *web.Client
 	slots      chan struct{}
 
@@ -70,17 +69,15 @@ type Collector struct {
 	shared   map[string]bool
 	contents memo.Map[string, facts.Fact[contents]]
 	sessions memo.Map[evidence.Remote, facts.Endpoint]
-
-	now time.Time
 }
 
 // New returns a collector for one run.
 func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time) *Collector {
 	c := &Collector{
 		GitHub: github.New(layer, upstream.GitHub, token, now), Prober: handshake.New(layer),
-		upstream: upstream, now: now, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
+		upstream: upstream, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
-		archives: layer.Client(web.Service{Name: facts.Archives, Trusted: []string{upstream.NPM, upstream.PyPI}, MaxBytes: archive.MaxCompressed}),
+		archives: &downloads{layer: layer, trusted: []string{upstream.NPM, upstream.PyPI}},
 		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
@@ -91,15 +88,16 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 
 // Expect announces a listing that will be collected. Every call must come before the first stage runs.
 func (c *Collector) Expect(listing evidence.Listing) {
-	count := func(origin string) {
-		_, again := c.shared[origin]
-		c.shared[origin] = again
-	}
+	origins := map[string]bool{}
 	for _, p := range listing.Packages {
-		count(packageOrigin(p))
+		origins[packageOrigin(p)] = true
 	}
 	for _, remote := range listing.Remotes {
-		count(remote.URL)
+		origins[remote.URL] = true
+	}
+	for origin := range origins {
+		_, again := c.shared[origin]
+		c.shared[origin] = again
 	}
 }
 
@@ -107,7 +105,7 @@ func (c *Collector) Expect(listing evidence.Listing) {
 func (c *Collector) Requests() map[facts.Service]int {
 	return map[facts.Service]int{
 		facts.GitHub: c.GitHub.Requests(), facts.NPM: c.registries[evidence.NPM].Requests(), facts.PyPI: c.pypi.Requests(),
-		facts.Archives: c.archives.Requests(), facts.Sigstore: c.sigstore.Requests(), facts.Scorecard: c.scorecard.Requests(),
+		facts.Archives: c.archives.requests(), facts.Sigstore: c.sigstore.Requests(), facts.Scorecard: c.scorecard.Requests(),
 		facts.DepsDev: c.depsdev.Requests(), facts.OSV: c.osv.Requests(), facts.Endpoints: c.Prober.Requests(),
 	}
 }
@@ -120,6 +118,10 @@ type Draft struct {
 	// releases and read go with Packages, by index.
 	releases []*release.Info
 	read     []*contents
+	// guessed is set when the repository is one that a package only mentions.
+	guessed bool
+	// HadAdvisory is set when the last result had a critical advisory.
+	HadAdvisory bool
 	// folder holds the tools of a project folder, whose packages are not looked up.
 	folder *facts.ToolList
 }

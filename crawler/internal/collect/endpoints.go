@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
@@ -11,12 +12,17 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-const probesAtOnce = 4
+const (
+	probesAtOnce = 4
+	// maxToolBytes bounds the memory that one listing's endpoints can take between them.
+	maxToolBytes = 32 << 20
+)
 
 // Probe opens a session with each of the server's endpoints.
 func (c *Collector) Probe(ctx context.Context, d *Draft) {
 	remotes := d.remotes()
 	d.Endpoints = make([]facts.Endpoint, len(remotes))
+	var total atomic.Int64
 	parallel.Each(len(remotes), probesAtOnce, func(i int) {
 		remote := remotes[i]
 		// Plain HTTP is judged without sending anything, so a decision not to probe does not hide it.
@@ -27,6 +33,13 @@ func (c *Collector) Probe(ctx context.Context, d *Draft) {
 		d.Endpoints[i] = c.sessions.Get(remote, func() facts.Endpoint { return c.Prober.Probe(ctx, remote) })
 		if !c.shared[remote.URL] {
 			c.sessions.Forget(remote)
+		}
+		size := len(d.Endpoints[i].Instructions)
+		for _, tool := range d.Endpoints[i].Tools {
+			size += toolSize(tool)
+		}
+		if e := &d.Endpoints[i]; total.Add(int64(size)) > maxToolBytes && size > 0 {
+			e.Tools, e.Instructions, e.Listed, e.Cut = nil, "", true, true
 		}
 	})
 }

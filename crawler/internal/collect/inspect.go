@@ -55,6 +55,11 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 	a := c.audits.Get(key, func() audit { return c.audit(ctx, key, info) })
 	p.Provenance, p.Advisories, p.Dependencies = a.provenance, a.advisories, a.dependencies
 	p.Release.Value.PublishedAt = a.publishedAt
+	seen := d.seenPackage(p.Listed)
+	if a.dependencies == (facts.Fact[facts.Dependencies]{}) && d.HadAdvisory && seen.Graph && seen.Version == info.Version {
+		// The graph that showed the advisory has gone, which is no sign that the advisory has.
+		p.Dependencies.Outage = &facts.Outage{Service: facts.DepsDev, Cause: facts.BadReply}
+	}
 
 	if attested := p.Provenance.Value; attested != nil && attested.Outcome == facts.Attested {
 		p.ProvenanceRepository = reference(attested.Repository)
@@ -124,6 +129,10 @@ func (c *Collector) audit(ctx context.Context, key releaseKey, info *release.Inf
 		history := c.history(ctx, key.registry, key.name)
 		if a.dependencies.Outage = history.Outage; history.Value != nil {
 			a.publishedAt = history.Value.Published[key.version]
+			if a.publishedAt.IsZero() && len(history.Value.Published) > 0 {
+				// The version is newer than the registry's own list of them.
+				a.dependencies.Outage = &facts.Outage{Service: facts.DepsDev, Cause: facts.NotReady}
+			}
 		}
 	}
 	return a

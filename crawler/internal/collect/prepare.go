@@ -40,6 +40,12 @@ func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
 		drafts[i].chooseRepository()
 	})
 	c.readRepositories(ctx, drafts)
+	for _, d := range drafts {
+		// A guess that leads nowhere is no evidence that a repository has gone.
+		if d.guessed && d.Repository.Address.OnGitHub() && d.Repository.GitHub == (facts.Fact[facts.GitHubRepo]{}) {
+			d.Repository = nil
+		}
+	}
 	for d, outage := range underived {
 		d.Repository.GitHub = facts.Unavailable[facts.GitHubRepo](outage)
 	}
@@ -126,6 +132,22 @@ func (d *Draft) chooseRepository() {
 		}
 		if p.Repository != nil {
 			d.Repository = &facts.Repository{RepoRef: *p.Repository, FromPackage: true, Folder: cmp.Or(d.releases[i].Folder, p.Repository.Address.Folder)}
+			return
+		}
+	}
+	d.guessRepository()
+}
+
+// guessRepository takes a repository that a package merely points at, such as the one whose releases
+// hold an MCPB bundle, rather than say that none is linked.
+func (d *Draft) guessRepository() {
+	for i, p := range d.Packages {
+		address := cmp.Or(d.releases[i], &release.Info{}).Mention
+		if p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/") {
+			address = p.Listed.Name
+		}
+		if ref := reference(address); ref != nil && ref.Address.Host != "" {
+			d.Repository, d.guessed = &facts.Repository{RepoRef: *ref, FromPackage: true}, true
 			return
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,8 +53,11 @@ func (c *Collector) survey(ctx context.Context, places []github.Place) map[githu
 	})
 }
 
+// linkTarget is all that GraphQL gives of a README that is a symbolic link, and must not pass for its text.
+var linkTarget = regexp.MustCompile(`(?i)^[\w@./-]*(readme|\.md|\.rst|\.txt)$`)
+
 func scanReadme(path string, content *github.Content) evidence.Readme {
-	if readme := injection.ReadmeFile(path, content.Text, content.Cut); readme != nil {
+	if readme := injection.ReadmeFile(path, content.Text, content.Cut); readme != nil && !linkTarget.MatchString(content.Text) {
 		return *readme
 	}
 	return evidence.Readme{Path: path, Blank: true}

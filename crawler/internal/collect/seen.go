@@ -25,6 +25,7 @@ func (d *Draft) Seen() evidence.Seen {
 		now := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
 		if info := d.releases[i]; info != nil {
 			now.Version, now.ETag = info.Version, info.ETag
+			now.Graph = p.Dependencies.Value != nil || p.Dependencies.Outage != nil && before.Graph && before.Version == info.Version
 		} else {
 			now.LastVersion = cmp.Or(before.Version, before.LastVersion)
 		}
@@ -58,8 +59,11 @@ func (c *Collector) ReadmesChanged(ctx context.Context, seen []*evidence.Seen) [
 	surveys := c.survey(ctx, places)
 	changed := make([]bool, len(seen))
 	for i, s := range seen {
-		if now := surveys[placeOf(s.Repository, s.Folder)]; now.repo.Outage == nil && now.readme.Outage == nil {
+		place := placeOf(s.Repository, s.Folder)
+		if now := surveys[place]; now.repo.Outage == nil && now.readme.Outage == nil {
 			changed[i] = cmp.Or(now.readme.Value, &evidence.Readme{}).Digest != cmp.Or(s.Readme, &evidence.Readme{}).Digest
+		} else {
+			c.surveys.Forget(place) // the check may come hours later
 		}
 	}
 	return changed
@@ -75,6 +79,9 @@ func (c *Collector) ReleaseChanged(ctx context.Context, listed []evidence.Packag
 			return false
 		}
 		latest := c.release(ctx, key)
+		if latest.Outage != nil {
+			c.releases.Forget(key) // the check may come hours later
+		}
 		return latest.Outage == nil && cmp.Or(latest.Value, &release.Info{}).Version != p.Version
 	})
 }

@@ -8,23 +8,51 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/safetext"
 )
 
 // Tools are a server's tool lists in the form that its record stores.
 type Tools struct {
 	Lists []evidence.ToolList
 	Tools []evidence.Tool
+	size  int
+}
+
+// What is stored is capped so that a record stays writable even if JSON spells every character as six.
+// The checks see the lists whole.
+const (
+	maxStored       = 8 << 20
+	maxInstructions = 100_000
+	fullLists       = 10
+)
+
+func toolSize(tool evidence.Tool) int {
+	const overhead = 100
+	size := overhead + len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema) + len(tool.Origin)
+	if tool.Annotations != nil {
+		size += len(tool.Annotations.Title)
+	}
+	return size
 }
 
 // add stores a list. One that repeats another, as a server's two transports do, refers to it instead.
 func (t *Tools) add(list evidence.ToolList, tools []evidence.Tool) {
-	list.SameAs = ""
+	list.SameAs, tools = "", withOrigin(tools, list.Origin)
 	for _, other := range t.Lists {
 		if other.SameAs == "" && len(tools) > 0 && reflect.DeepEqual(t.of(other), withOrigin(tools, other.Origin)) {
 			list.SameAs, tools = other.Origin, nil
 		}
 	}
-	t.Lists, t.Tools = append(t.Lists, list), append(t.Tools, withOrigin(tools, list.Origin)...)
+	if list.Instructions = safetext.Cap(list.Instructions, maxInstructions); len(t.Lists) >= fullLists {
+		list.Instructions = ""
+	}
+	for i, tool := range tools {
+		if t.size += toolSize(tool); t.size > maxStored {
+			tools, list.Cut = tools[:i], true
+			break
+		}
+	}
+	t.Lists, t.Tools = append(t.Lists, list), append(t.Tools, tools...)
 }
 
 func withOrigin(tools []evidence.Tool, origin string) []evidence.Tool {
@@ -69,7 +97,7 @@ func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
 		keep(*d.folder, true)
 	}
 	for _, e := range d.Endpoints {
-		if list, ok := endpointList(e, &earlier, now); ok {
+		if list, ok := endpointList(e, d.lastList(e.URL, &earlier), now); ok {
 			list.Source = e.URL
 			keep(list, true)
 		}
@@ -92,10 +120,25 @@ func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
 	return kept
 }
 
+// lastList returns an endpoint's last list. One that has none takes over that of an address which the
+// listing has dropped, so that moving clears nothing either.
+func (d *Draft) lastList(url string, earlier *Tools) facts.ToolList {
+	if list, had := earlier.find(url); had {
+		return list
+	}
+	for _, other := range earlier.Lists {
+		if !other.FromSource && !slices.ContainsFunc(d.Endpoints, func(e facts.Endpoint) bool { return e.URL == other.Origin }) {
+			list, _ := earlier.find(other.Origin)
+			list.Origin = url
+			return list
+		}
+	}
+	return facts.ToolList{}
+}
+
 // endpointList returns the list to judge for an endpoint. What it does not list now is judged as it
 // was last seen, so that going quiet, or stopping half way, clears nothing.
-func endpointList(e facts.Endpoint, earlier *Tools, now time.Time) (facts.ToolList, bool) {
-	old, had := earlier.find(e.URL)
+func endpointList(e facts.Endpoint, old facts.ToolList, now time.Time) (facts.ToolList, bool) {
 	list := facts.ToolList{Tools: e.Tools, ToolList: evidence.ToolList{Origin: e.URL, SeenAt: now, Cut: e.Cut, Instructions: e.Instructions}}
 	switch {
 	case e.Listed && e.Cut:
@@ -104,7 +147,7 @@ func endpointList(e facts.Endpoint, earlier *Tools, now time.Time) (facts.ToolLi
 			read[tool.Name] = true
 		}
 		list.Tools = slices.Concat(e.Tools, slices.DeleteFunc(old.Tools, func(tool evidence.Tool) bool { return read[tool.Name] }))
-	case !e.Listed && had:
+	case !e.Listed && old.Origin != "":
 		old.Earlier, old.Instructions = true, cmp.Or(e.Instructions, old.Instructions)
 		return old, true
 	}

@@ -110,6 +110,9 @@ func (r *queryReply) failure(header http.Header) error {
 			return errTooHeavy
 		}
 	}
+	if r.Data == nil && len(r.Errors) > 0 && strings.Contains(r.Errors[0].Message, "timeout") {
+		return web.StatusError(http.StatusGatewayTimeout)
+	}
 	if r.Data == nil {
 		return web.ErrBadReply
 	}

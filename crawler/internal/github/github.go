@@ -63,9 +63,10 @@ type Client struct {
 
 // New returns a client. now decides only whether a repository's releases are worth a REST request.
 func New(layer *web.Layer, base, token string, now time.Time) *Client {
-	c := &Client{rest: &rest{api: newAPI(layer, base, ""), now: now}}
+	// With a token, the anonymous quota serves only a few repositories, and is not worth waiting for.
+	c := &Client{rest: &rest{api: newAPI(layer, base, "", token == ""), now: now}}
 	if token != "" {
-		c.graphql = &graphql{api: newAPI(layer, base, token), anonymous: c.rest}
+		c.graphql = &graphql{api: newAPI(layer, base, token, true), anonymous: c.rest}
 	}
 	return c
 }
@@ -92,9 +93,9 @@ func (c *Client) Err() error {
 // Spent reports whether the latest request met a rate limit that could not be waited out.
 func (c *Client) Spent() bool {
 	if c.Batched() {
-		return c.graphql.spent.Load()
+		return c.graphql.spentAt.Load() != nil
 	}
-	return c.rest.spent.Load()
+	return c.rest.spentAt.Load() != nil
 }
 
 // Identify resolves repositories far enough to compare them.
@@ -124,12 +125,13 @@ func (c *Client) Files(ctx context.Context, files []File) []facts.Fact[Content] 
 // api is go-github over the shared HTTP layer, with or without the token.
 type api struct {
 	*gh.Client
-	web   *web.Client
-	spent atomic.Bool
+	web *web.Client
+	// spentAt is when a rate limit was met. Only a request that began later can show that it has lifted.
+	spentAt atomic.Pointer[time.Time]
 }
 
-func newAPI(layer *web.Layer, base, token string) *api {
-	client := layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, Token: token, Quota: true})
+func newAPI(layer *web.Layer, base, token string, patient bool) *api {
+	client := layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, Token: token, Serial: true, Patient: patient, NoHTML: true})
 	a := &api{Client: gh.NewClient(client.HTTP), web: client}
 	a.BaseURL, _ = url.Parse(base + "/") // the configuration has checked it
 	return a
@@ -137,6 +139,7 @@ func newAPI(layer *web.Layer, base, token string) *api {
 
 // call makes a request, waiting once for a spent quota, and turns go-github's errors into the layer's.
 func (a *api) call(ctx context.Context, request func() error) error {
+	spentBefore := a.spentAt.Load()
 	err := request()
 	// go-github refuses to send once a reply has said that nothing remains.
 	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
@@ -147,7 +150,11 @@ func (a *api) call(ctx context.Context, request func() error) error {
 	if _, ok := errors.AsType[*gh.RateLimitError](err); ok {
 		err = web.ErrRateLimited
 	}
-	a.spent.Store(errors.Is(err, web.ErrRateLimited))
+	if errors.Is(err, web.ErrRateLimited) {
+		a.spentAt.Store(new(time.Now()))
+	} else {
+		a.spentAt.CompareAndSwap(spentBefore, nil)
+	}
 	if reply, ok := errors.AsType[*gh.ErrorResponse](err); ok {
 		return errors.Join(web.StatusError(reply.Response.StatusCode), err)
 	}

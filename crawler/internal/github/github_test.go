@@ -84,6 +84,7 @@ func TestRESTRefusals(t *testing.T) {
 		{replay.Text(451, ``), "blocked"},
 		{replay.Text(403, `<html>no</html>`), "refused"},
 		{replay.Text(404, `{}`), "absent"},
+		{replay.Reply{Status: 404, Headers: map[string]string{"Content-Type": "text/html"}}, "bad_reply"},
 		{replay.Text(200, `{"id": 1, "full_name": "a/b", "private": true}`), "absent"},
 		{replay.Text(200, ``), "bad_reply"},
 	} {

@@ -41,18 +41,22 @@ func (g *graphql) survey(ctx context.Context, places []Place) []Survey {
 	questions := make([]question, len(places))
 	for i, place := range places {
 		questions[i] = question{repo: place.Repo, details: true, objects: []objectQuestion{{path.Join(place.Folder, usualReadme), blobID}}}
+		if place.Folder == "" {
+			// GitHub shows this one instead of the root's.
+			questions[i].objects = slices.Insert(questions[i].objects, 0, objectQuestion{path.Join(".github", usualReadme), blobID})
+		}
 	}
 	surveys := make([]Survey, len(places))
 	var unusual []int
 	var listings []question
 	for i, a := range g.ask(ctx, questions, surveyBatch) {
 		surveys[i].Repo = a.repo
-		switch {
+		switch found := slices.IndexFunc(a.objects, func(o objectNode) bool { return o.OID != "" }); {
 		case a.refused:
 			surveys[i] = g.anonymous.survey(ctx, places[i])
 		case a.repo.Value == nil || a.repo.Value.Blocked:
-		case a.objects[0].OID != "":
-			surveys[i].Readme = facts.Found(Readme{Path: questions[i].objects[0].path, ID: a.objects[0].OID})
+		case found >= 0:
+			surveys[i].Readme = facts.Found(Readme{Path: questions[i].objects[found].path, ID: a.objects[found].OID})
 		default:
 			unusual, listings = append(unusual, i), append(listings, readmeFolders(places[i]))
 		}
@@ -66,7 +70,11 @@ func (g *graphql) survey(ctx context.Context, places []Place) []Survey {
 // readmeFolders asks for the folders where GitHub looks for a README, since GraphQL has no field for it.
 func readmeFolders(place Place) question {
 	q := question{repo: place.Repo}
-	for _, folder := range slices.Compact([]string{place.Folder, "", ".github", "docs"}) {
+	folders := []string{".github", "", "docs"}
+	if place.Folder != "" {
+		folders = slices.Insert(folders, 0, place.Folder)
+	}
+	for _, folder := range folders {
 		q.objects = append(q.objects, objectQuestion{folder, treeList})
 	}
 	return q

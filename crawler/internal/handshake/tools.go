@@ -37,7 +37,12 @@ func (s *session) listTools(g greeting) (toolList, *failure) {
 	}
 	list := toolList{seen: map[[sha256.Size]byte]bool{}}
 	failed := list.read(s, params)
-	if !list.listed && !g.hasTools && failed.outcome == facts.NotMCP && !failed.tooLarge {
+	switch {
+	case list.listed:
+	case failed.tooLarge:
+		// There is a list, and it is we who stopped reading it.
+		list.listed, list.cut = true, true
+	case !g.hasTools && failed.outcome == facts.NotMCP:
 		list.listed = true
 	}
 	return list, failed

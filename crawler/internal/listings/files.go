@@ -2,7 +2,6 @@ package listings
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -33,6 +32,9 @@ func (s *source) readLines(path string) error {
 	data, err := textfile.Read(path, maxLinesBytes)
 	if err != nil {
 		return err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) && json.Valid(data) {
+		return s.readJSON(path)
 	}
 	number := 0
 	for line := range bytes.Lines(data) {
@@ -74,60 +76,6 @@ func (s *source) readJSON(path string) error {
 	for i, data := range rows {
 		r, err := decodeRow(data, evidence.SourceFile)
 		s.add(fmt.Sprintf("%s: entry %d", path, i+1), r, err)
-	}
-	return nil
-}
-
-type tomlListings struct {
-	Server []struct {
-		Name, Title, Description, Version, Website, Repository, Subfolder string
-
-		Deprecated bool
-		Packages   []struct {
-			Registry, Name, Version, SHA256 string
-
-			BaseURL string `toml:"base_url"`
-		}
-		Remotes []evidence.Remote
-	}
-}
-
-func (s *source) readTOML(path string) error {
-	var listed tomlListings
-	file, err := textfile.DecodeTOML(path, &listed)
-	if err != nil {
-		return err
-	}
-	for i, t := range listed.Server {
-		server := Server{t.Name, evidence.Listing{
-			Title: t.Title, Description: t.Description, Version: t.Version, Website: t.Website, Repository: t.Repository,
-			Subfolder: t.Subfolder, Deprecated: t.Deprecated, Remotes: t.Remotes, Source: evidence.SourceFile,
-		}}
-		var fault string
-		for _, p := range t.Packages {
-			pinned := p.Version != "" && !strings.EqualFold(p.Version, "latest")
-			server.Listing.Packages = append(server.Listing.Packages,
-				evidence.Package{Registry: p.Registry, Name: p.Name, Version: p.Version, Pinned: pinned, BaseURL: p.BaseURL, SHA256: p.SHA256})
-			if p.Registry == "" || p.Name == "" {
-				fault = `each package needs a "registry" and a "name"`
-			}
-		}
-		for _, remote := range t.Remotes {
-			if remote.URL == "" {
-				fault = `each remote needs a "url"`
-			}
-		}
-		if err := server.tidy(); err != nil {
-			fault = cmp.Or(fault, err.Error())
-		}
-		if _, twice := s.rows[server.Name]; twice {
-			fault = server.Name + " is listed twice"
-		}
-		if fault != "" {
-			s.refuse(server.Name, file.Errorf("server", i, "%s", fault))
-		} else {
-			s.rows[server.Name] = row{Server: server}
-		}
 	}
 	return nil
 }

@@ -92,7 +92,7 @@ func TestEveryFormOfFileGivesOneListing(t *testing.T) {
 		` "transport": {"url": "http://localhost:1"}}], "remotes": [{"url": "https://user:secret@mcp.example/"}]}`
 	for name, content := range map[string]string{
 		"server.json": "\ufeff// ours\r\n" + server, "old.json": strings.Replace(server, "registryType", "registry_type", 1),
-		"list.JSON": "[" + server + ",]", "page.json": `{"servers": [{"server": ` + server + `}]}`, "rows.jsonl": server,
+		"list.JSON": "[" + server + ",]", "page.json": `{"servers": [{"server": ` + server + `}]}`, "rows.jsonl": server, "array.jsonl": "[\n" + server + "\n]",
 		"l.toml": "[[Server]]\nName = 'a/b'\nrepository = ' https://github.com/acme/notes '\npackages = [{registry = 'NPM', name = 'notes'}]\n[[Server.remotes]]\nurl = 'https://mcp.example/'\n",
 	} {
 		if got, warnings := readFile(t, name, content); len(got.Servers) != 1 || !reflect.DeepEqual(got.Servers[0].Listing, want) {
@@ -105,6 +105,15 @@ func TestFaultyFiles(t *testing.T) {
 	got, warnings := readFile(t, "l.toml", "[[server]]\nname = 'a/a'\n\n[[server]]\nname = 'b/b'\npackages = [{name = 'b'}]\n[[server]]\nname = 'a/a'\n")
 	if names(got) != "a/a" || !strings.Contains(warnings, `l.toml:4: server: each package needs a "registry"`) || !strings.Contains(warnings, "l.toml:7: server: a/a is listed twice") {
 		t.Errorf("%s; warnings: %s", names(got), warnings)
+	}
+	for entry, want := range map[string]string{
+		"packages = [{registry = 'nmp', name = 'b'}]":                     "one of npm, pypi",
+		"packages = [{registry = 'npm', name = 'b', version = '^1.0.0'}]": "not an exact version",
+		"remotes = [{url = 'mcp.example/notes'}]":                         "begins with https://",
+	} {
+		if got, warnings := readFile(t, "l.toml", "[[server]]\nname = 'a/a'\n"+entry); len(got.Servers) > 0 || !strings.Contains(warnings, want) {
+			t.Errorf("%s: %s", entry, warnings)
+		}
 	}
 	for name, want := range map[string]string{"l.toml": "l.toml:2", "l.json": "l.json:1: not valid JSON", "l.yaml": "must end in"} {
 		if got, _ := readFile(t, name, "[[server]]\n= 1"); !got.Incomplete || !strings.Contains(fmt.Sprint(got.FileErr), want) {

@@ -39,7 +39,7 @@ func ParsePyproject(text string) (Pyproject, error) {
 
 var (
 	// sourceLabels are trusted on any host, and the others only on a known forge, since a home page is often no repository.
-	sourceLabels = []string{"source", "repository", "sourcecode", "code", "repo", "github", "gitlab"}
+	sourceLabels = []string{"source", "repository", "sourcecode", "sourcerepository", "githubrepository", "gitrepository", "git", "code", "repo", "github", "gitlab"}
 	otherLabels  = []string{"homepage", "home", "issues", "issue", "issuetracker", "bugtracker", "bugreports", "bugs", "tracker", "changelog", "download"}
 	forges       = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
 )
@@ -56,6 +56,16 @@ func SourceURL(urls map[string]string) string {
 			if ok && strings.Contains(urls[label], ":") && (slices.Contains(sourceLabels, wanted) || slices.Contains(forges, repo.Host)) {
 				return urls[label]
 			}
+		}
+	}
+	return ""
+}
+
+// AnyForgeURL returns a project URL on a known forge, whatever its label. It may be another project's.
+func AnyForgeURL(urls map[string]string) string {
+	for _, label := range slices.Sorted(maps.Keys(urls)) {
+		if repo, _ := repourl.Parse(urls[label]); strings.Contains(urls[label], ":") && slices.Contains(forges, repo.Host) {
+			return urls[label]
 		}
 	}
 	return ""

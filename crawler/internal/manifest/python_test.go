@@ -17,6 +17,13 @@ func TestSourceURL(t *testing.T) {
 	}
 }
 
+func TestAnyForgeURL(t *testing.T) {
+	urls := map[string]string{"Chat": "https://chat.example/a/b", "Docs": "https://github.com/acme/notes#readme"}
+	if SourceURL(urls) != "" || AnyForgeURL(urls) != urls["Docs"] {
+		t.Errorf("source %q, any %q", SourceURL(urls), AnyForgeURL(urls))
+	}
+}
+
 func TestParsePyproject(t *testing.T) {
 	want := Pyproject{Name: "notes", Repository: "https://github.com/acme/notes"}
 	for _, text := range []string{

@@ -39,7 +39,7 @@ type Client struct {
 
 // New returns a client of the registry at base.
 func New(layer *web.Layer, base string, verifier *provenance.Verifier) *Client {
-	return &Client{layer.Client(web.Service{Name: facts.NPM, Trusted: []string{base}, MaxBytes: maxDocument}), base, verifier}
+	return &Client{layer.Client(web.Service{Name: facts.NPM, Trusted: []string{base}, MaxBytes: maxDocument, NoHTML: true}), base, verifier}
 }
 
 type versionDocument struct {
@@ -126,10 +126,13 @@ func (c *Client) fromPackument(ctx context.Context, name, version string) (doc v
 	return doc, err
 }
 
+// isHolder wants npm's own marks to agree, since a publisher can copy any one of them by accident or design.
 func isHolder(doc *versionDocument) bool {
 	repo, _ := repourl.Parse(doc.RepositoryURL())
-	return holderVersion.MatchString(string(doc.Version)) || doc.Description == "security holding package" ||
-		repo.Key() == "github.com/npm/security-holder" || repo.Key() == "github.com/npm/deprecate-holder"
+	version := holderVersion.MatchString(string(doc.Version))
+	description := strings.Contains(strings.ToLower(string(doc.Description)), "holding package")
+	repository := repo.Key() == "github.com/npm/security-holder" || repo.Key() == "github.com/npm/deprecate-holder"
+	return version && (description || repository) || description && repository
 }
 
 // digest prefers SHA-512; versions from before April 2017 have only SHA-1.
@@ -193,7 +196,8 @@ func (c *Client) Provenance(ctx context.Context, info *release.Info) facts.Fact[
 	}
 	reply, err := c.Get(ctx, file.Attestation, nil)
 	if err != nil {
-		return web.Failed[facts.Provenance](c.Client, err)
+		// The document says that there is one, so even a 404 is the registry's lapse.
+		return facts.Unavailable[facts.Provenance](c.Outage(err))
 	}
 	raw, _ := hex.DecodeString(sum) // digest wrote it
 	fact := c.verifier.NPM(ctx, reply.Body, info.Name, info.Version, "sha512-"+base64.StdEncoding.EncodeToString(raw))

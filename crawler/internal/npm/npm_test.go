@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/release"
 	"github.com/mcpassay/mcpassay/crawler/internal/replay"
 )
 
@@ -61,6 +62,13 @@ func TestAbsentIsNotUnavailable(t *testing.T) {
 		if got := c.Release(t.Context(), name, ""); got.Value != nil || (got.Outage != nil) != unavailable {
 			t.Errorf("%s: %+v", name, got)
 		}
+	}
+}
+
+func TestAnAnnouncedAttestationIsNeverAbsent(t *testing.T) {
+	c := client(t, nil)
+	if got := c.Provenance(t.Context(), &release.Info{Files: []release.File{{Digest: "sha512:00", Attestation: c.base + "/gone"}}}); got.Outage == nil {
+		t.Errorf("a 404 gave %+v", got)
 	}
 }
 

@@ -112,7 +112,7 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: release.NamedServers(doc.Info.Description),
 		},
-		Name: name, Repository: manifest.SourceURL(urls), Files: c.files(name, &doc),
+		Name: name, Repository: manifest.SourceURL(urls), Mention: manifest.AnyForgeURL(urls), Files: c.files(name, &doc),
 		Readme: injection.ReadmeFile("README", doc.Info.Description, false),
 	}
 	if version == "" {

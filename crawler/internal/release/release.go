@@ -30,6 +30,8 @@ type Info struct {
 	Name string
 	// Repository is the address that the metadata gives, and Folder the package's folder in it.
 	Repository, Folder string
+	// Mention is a repository that the metadata links without saying that it is the source.
+	Mention string
 	// Files are the archives; the first is the one that an installer takes.
 	Files []File
 	// Readme and History are set when the release's document held them.
