@@ -59,7 +59,7 @@ func Allowlist(ctx context.Context, o Options) (Lists, error) {
 		case !server.Fails() && server.Verdict != evidence.VerdictDelisted:
 			lists.Allowed = append(lists.Allowed, allowing(claim.Identity, claim.Listed)...)
 		case server.Fails() && deserved(claim, server):
-			lists.Denied = append(lists.Denied, denying(claim.Identity, claim.Listed)...)
+			lists.Denied = append(lists.Denied, denying(claim)...)
 		}
 	}
 	// A waiver can admit what no listing names. An address with a token in it is not copied into the list.
@@ -113,11 +113,16 @@ func allowing(id launch.Identity, listed string) []Matcher {
 	return nil
 }
 
-// denying adds the usual unpinned commands, since clients match a command exactly.
-func denying(id launch.Identity, listed string) []Matcher {
+// denying adds the usual unpinned commands and the other affected versions, since clients match a command exactly.
+func denying(claim directory.Claim) []Matcher {
+	id, listed := claim.Identity, claim.Listed
 	matchers := allowing(id, listed)
 	if id.IsPackage() {
 		matchers = append(matchers, byCommand(id, listed), byCommand(id, listed+"@latest"))
+	}
+	for _, version := range claim.Affected {
+		other, _ := launch.Package(id.Kind, listed, version)
+		matchers = append(matchers, allowing(other, listed)...)
 	}
 	return matchers
 }

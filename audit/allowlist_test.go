@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpassay/mcpassay/evidence"
 )
 
 func flatten(matchers []Matcher) string {
@@ -37,6 +39,8 @@ func TestAllowlist(t *testing.T) {
 		{"a stranger denies nothing", "", listings{listing("example.acme/a", ownsNotes, acmeURL), listing("m/m", namesNotes, acmeURL, poisoned)}, allowed, ""},
 		{"even alone", "", listings{listing("m/m", namesNotes, acmeURL, poisoned)}, "", ""},
 		{"unless the package itself is at fault", "", listings{listing("m/m", namesNotes, acmeURL, critical("advisories"))}, "", denied},
+		{"and the version that the advisory names", "", listings{listing("m/m", namesNotes, critical("advisories"), func(e *evidence.IndexEntry) { e.Packages[0].Affected = []string{"0.9.0"} })},
+			"", strings.Replace(denied, ", ", ", npx -y acme-notes@0.9.0, ", 1)},
 		{"a stranger allows nothing", "", listings{listing("example.acme/a", ownsNotes, acmeURL, poisoned), listing("m/m", namesNotes, acmeURL)}, "", denied + ", https://mcp.acme.example/mcp"},
 		{"not by adding a query", "", listings{listing("example.acme/a", acmeURL, unconfirmed), listing("m/m", endpoint("https://mcp.acme.example/mcp?a=b"))}, "", ""},
 		{"contested", "min_verdict = 'unknown'", listings{listing("a/a", namesNotes, acmeURL), listing("m/m", namesNotes, acmeURL)}, "", ""},

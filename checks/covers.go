@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -25,7 +27,12 @@ func coveredPackages(s *facts.Server) []evidence.Release {
 		if release := p.Release.Value; release != nil {
 			covered.Version, covered.NamesServer = release.Version, slices.Contains(release.Servers, s.Name)
 		}
-		if !slices.Contains(releases, covered) {
+		for _, advisory := range *cmp.Or(p.Advisories.Value, new([]facts.Advisory)) {
+			if advisory.Critical && advisory.Version != covered.Version && !slices.Contains(covered.Affected, advisory.Version) {
+				covered.Affected = append(covered.Affected, advisory.Version)
+			}
+		}
+		if !slices.ContainsFunc(releases, func(other evidence.Release) bool { return reflect.DeepEqual(other, covered) }) {
 			releases = append(releases, covered)
 		}
 	}

@@ -148,8 +148,8 @@ func TestRemovedPackageIsAskedAboutByItsLastVersion(t *testing.T) {
 	advise(world, sim.Advisory{ID: "MAL-1"}, s.Package.Name, "1.2.0")
 	d.crawlAfter(7 * day)
 	d.expect(s, "advisory_malicious")
-	if version := d.record(s).Latest().Packages[0].Version; version != "" {
-		t.Errorf("a missing package offers the version %s", version)
+	if got := d.record(s).Latest().Packages[0]; got.Version != "" || fmt.Sprint(got.Affected) != "[1.2.0]" {
+		t.Errorf("the missing package is covered as %+v", got)
 	}
 }
 

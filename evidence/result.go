@@ -101,6 +101,8 @@ type Release struct {
 	Version string `json:"version,omitempty"`
 	// NamesServer is set when the package's mcpName or "mcp-name:" line names this server.
 	NamesServer bool `json:"names_server,omitempty"`
+	// Affected are other versions than Version, such as the listed one, that have a critical advisory.
+	Affected []string `json:"affected,omitempty"`
 }
 
 // Check is the outcome of one check.

@@ -24,6 +24,8 @@ type Claim struct {
 	Identity launch.Identity
 	// Listed is the package's name or the endpoint's URL as the index spells it.
 	Listed string
+	// Affected are the package's other versions that have a critical advisory.
+	Affected []string
 	// proof is 0 when nothing but the listing says so. Of two proofs, the greater is the more specific.
 	proof int
 }
@@ -86,7 +88,7 @@ func claims(entry *evidence.IndexEntry) []Claim {
 		if !ok {
 			continue
 		}
-		claim := Claim{Listing: entry, Identity: id, Listed: release.Name}
+		claim := Claim{Listing: entry, Identity: id, Listed: release.Name, Affected: release.Affected}
 		if release.NamesServer {
 			claim.proof = 1
 		}
