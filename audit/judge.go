@@ -13,7 +13,7 @@ import (
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/lookalike"
+	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
 )
 
 // judge gives both commands one answer for one server.

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/mcpassay/mcpassay/internal/sarif/sariftest"
+	"github.com/mcpassay/mcpassay/internal/output/sarif/sariftest"
 )
 
 func TestSARIFFollowsTheSchema(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/sarif"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/sarif"
 )
 
 // WriteJSON writes the report. Invisible characters are escaped, as it may go to a terminal.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
 )
 
 func hiddenInstructions(s *facts.Server, _ time.Time) []observation {

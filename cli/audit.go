@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpassay/mcpassay/audit"
-	"github.com/mcpassay/mcpassay/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
 )
 
 func auditCommand(a *app) *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/mcpassay/mcpassay/audit"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/ansi"
-	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 // auditTable words a report: for each config a row a server, with its flags below it.

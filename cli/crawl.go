@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/report"
 	"github.com/mcpassay/mcpassay/crawler"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/ansi"
-	"github.com/mcpassay/mcpassay/internal/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/config"
-	"github.com/mcpassay/mcpassay/internal/report"
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 )
 
 // crawlFlags are the flags that crawl and run share.

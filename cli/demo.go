@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/demo"
+	"github.com/mcpassay/mcpassay/cli/internal/report"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/ansi"
-	"github.com/mcpassay/mcpassay/internal/demo"
-	"github.com/mcpassay/mcpassay/internal/report"
 )
 
 func demoCommand(a *app) *cobra.Command {

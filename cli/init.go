@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpassay/mcpassay/internal/scaffold"
+	"github.com/mcpassay/mcpassay/cli/internal/scaffold"
 	"github.com/mcpassay/mcpassay/internal/version"
 )
 

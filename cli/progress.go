@@ -7,7 +7,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/mcpassay/mcpassay/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
 )
 
 // progress returns a reporter that draws a bar on a terminal, and elsewhere prints a line for each

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpassay/mcpassay/internal/publish"
+	"github.com/mcpassay/mcpassay/cli/internal/publish"
 )
 
 func publishCommand(a *app) *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpassay/mcpassay/internal/branch"
-	"github.com/mcpassay/mcpassay/internal/jobsummary"
-	"github.com/mcpassay/mcpassay/internal/publish"
+	"github.com/mcpassay/mcpassay/cli/internal/branch"
+	"github.com/mcpassay/mcpassay/cli/internal/jobsummary"
+	"github.com/mcpassay/mcpassay/cli/internal/publish"
 )
 
 func recordsCommand(a *app) *cobra.Command {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpassay/mcpassay/internal/ansi"
-	"github.com/mcpassay/mcpassay/internal/report"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/scan"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/report"
+	"github.com/mcpassay/mcpassay/cli/internal/scan"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 func scanCommand(a *app) *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpassay/mcpassay/checks"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/verify"
+	"github.com/mcpassay/mcpassay/cli/internal/verify"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 func verifyCommand(a *app) *cobra.Command {

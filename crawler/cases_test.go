@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/archive"
+	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/sim"
 	"github.com/mcpassay/mcpassay/internal/sim/mcpsim"
 )

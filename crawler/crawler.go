@@ -19,9 +19,9 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/runlog"
 	"github.com/mcpassay/mcpassay/internal/web"
 )

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/internal/atomicfile"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 // MaxRecordBytes is the size past which a record is refused.

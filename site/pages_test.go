@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/mcpassay/mcpassay/checks"
-	"github.com/mcpassay/mcpassay/internal/injection"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/wording"
 	"github.com/mcpassay/mcpassay/site/internal/fixture"
 )

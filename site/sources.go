@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/wording"
 	"github.com/mcpassay/mcpassay/site/internal/render"
 	"github.com/mcpassay/mcpassay/site/internal/view"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/registry/pkg/model"
 
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 const (

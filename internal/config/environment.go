@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 // withEnvironment applies what a workflow knows and a fork's file does not: where the site and its repository are.

@@ -3,11 +3,7 @@
 package sim
 
 import (
-	"crypto/sha1"
 	"encoding/json"
-	"fmt"
-	"hash/crc32"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,44 +38,6 @@ type Server struct {
 	// Endpoint answers at each of the listing's remotes.
 	Endpoint *mcpsim.Endpoint
 }
-
-// Repo is a GitHub repository.
-type Repo struct {
-	// Path is owner/name, and Former holds the names that redirect to it.
-	Path   string
-	Former []string
-
-	Private, Blocked, Archived bool
-	// AllowList makes GitHub refuse every request that carries a token.
-	AllowList bool
-
-	Stars   int
-	License string
-	// Committed is zero for an empty repository.
-	Committed, Released time.Time
-	// Files are keyed by path.
-	Files map[string]string
-	// Scorecard is 0 for no result.
-	Scorecard float64
-}
-
-// ID is the repository's numeric id, which a rename does not change.
-func (r *Repo) ID() int64 {
-	first := append(r.Former[:len(r.Former):len(r.Former)], r.Path)[0]
-	return 1 + int64(crc32.ChecksumIEEE([]byte(strings.ToLower(first))))
-}
-
-// URL is the repository's address.
-func (r *Repo) URL() string { return "https://github.com/" + r.Path }
-
-// Build is a build in the repository's own workflow.
-func (r *Repo) Build() *sigsim.Build {
-	return &sigsim.Build{Repository: r.URL(), RepositoryID: strconv.FormatInt(r.ID(), 10), Commit: r.commit()}
-}
-
-func (r *Repo) commit() string { return objectID(r.Path + r.Committed.String()) }
-
-func objectID(content string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(content))) }
 
 // Package is a package on npm or PyPI.
 type Package struct {

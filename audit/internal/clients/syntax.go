@@ -12,7 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/tailscale/hujson"
 
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 // The parsers' own messages quote the text at fault, which may be a secret, so none is passed on.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 // Policy is what a server must meet.

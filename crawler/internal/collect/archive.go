@@ -11,14 +11,14 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/archive"
+	"github.com/mcpassay/mcpassay/internal/analysis/archive"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/toolsource"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -46,12 +46,12 @@ func packageOrigin(p evidence.Package) string { return pkgname.Key(p.Registry, p
 // readArchive reads the archive of the draft's ith package, unless the last result did.
 func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 	p, info := &d.Packages[i], d.releases[i]
-	var file release.File
+	var file registry.File
 	switch {
 	case info != nil && len(info.Files) > 0:
 		file = info.Files[0]
 	case p.Listed.Registry == evidence.MCPB && p.Listed.SHA256 != "" && d.folder == nil:
-		file, p.Page = release.File{URL: p.Listed.Name, Digest: "sha256:" + strings.ToLower(p.Listed.SHA256)}, p.Listed.Name
+		file, p.Page = registry.File{URL: p.Listed.Name, Digest: "sha256:" + strings.ToLower(p.Listed.SHA256)}, p.Listed.Name
 	case info == nil:
 		return
 	}
@@ -80,7 +80,7 @@ func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 }
 
 // withRegistryReadme falls back on the registry's copy of the README, for an archive that gave none.
-func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *release.Info, read contents) facts.Fact[contents] {
+func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *registry.Info, read contents) facts.Fact[contents] {
 	if read.Readme = info.Readme; p.Registry == evidence.NPM {
 		history := c.history(ctx, p.Registry, p.Name)
 		if history.Outage != nil {
@@ -101,7 +101,7 @@ func shortDigest(digest string) string {
 
 // download fetches and reads an archive. fromListing is set when its address and digest are the publisher's
 // word rather than a registry's, so that a wrong one is no outage.
-func (c *Collector) download(ctx context.Context, file release.File, fromListing bool) facts.Fact[contents] {
+func (c *Collector) download(ctx context.Context, file registry.File, fromListing bool) facts.Fact[contents] {
 	unread := func(code string) facts.Fact[contents] {
 		read := contents{Archive: facts.Archive{Unread: code}}
 		if code != unavailable {

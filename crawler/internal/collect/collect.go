@@ -14,18 +14,18 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
 	"github.com/mcpassay/mcpassay/crawler/internal/memo"
-	"github.com/mcpassay/mcpassay/crawler/internal/npm"
 	"github.com/mcpassay/mcpassay/crawler/internal/osv"
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
-	"github.com/mcpassay/mcpassay/crawler/internal/pypi"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/npm"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/pypi"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
+	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
-	"github.com/mcpassay/mcpassay/internal/lookalike"
-	"github.com/mcpassay/mcpassay/internal/toolsource"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -46,7 +46,7 @@ type Collector struct {
 	Prober *handshake.Prober
 
 	upstream   config.Upstream
-	registries map[string]release.Registry
+	registries map[string]registry.Registry
 	pypi       *pypi.Client
 	scorecard  *scorecard.Client
 	depsdev    *depsdev.Client
@@ -59,9 +59,9 @@ type Collector struct {
 	identities memo.Map[string, facts.Fact[facts.GitHubRepo]]
 	files      memo.Map[github.File, facts.Fact[repoFile]]
 	scorecards memo.Map[string, facts.Fact[facts.ScorecardResult]]
-	releases   memo.Map[releaseKey, facts.Fact[release.Info]]
+	releases   memo.Map[releaseKey, facts.Fact[registry.Info]]
 	unchanged  memo.Map[[2]string, bool]
-	histories  memo.Map[releaseKey, facts.Fact[release.History]]
+	histories  memo.Map[releaseKey, facts.Fact[registry.History]]
 	audits     memo.Map[releaseKey, audit]
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
 
@@ -82,7 +82,7 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
 	c.pypi = pypi.New(layer, upstream.PyPI, verifier)
-	c.registries = map[string]release.Registry{evidence.NPM: npm.New(layer, upstream.NPM, verifier), evidence.PyPI: c.pypi}
+	c.registries = map[string]registry.Registry{evidence.NPM: npm.New(layer, upstream.NPM, verifier), evidence.PyPI: c.pypi}
 	return c
 }
 
@@ -116,7 +116,7 @@ type Draft struct {
 	// previous is what the last result saw, less whatever other rules made of it.
 	previous evidence.Seen
 	// releases and read go with Packages, by index.
-	releases []*release.Info
+	releases []*registry.Info
 	read     []*contents
 	// guessed is set when the repository is one that a package only mentions.
 	guessed bool

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/mcpassay/mcpassay/internal/archive"
+	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
 )

@@ -11,10 +11,10 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
-	"github.com/mcpassay/mcpassay/internal/textfile"
-	"github.com/mcpassay/mcpassay/internal/toolsource"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 const maxManifest = 1 << 20

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/osv"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/lookalike"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
@@ -50,7 +50,7 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 	}
 }
 
-func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Package, info *release.Info) {
+func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Package, info *registry.Info) {
 	key := keyOf(p.Listed.Registry, p.Listed.Name, info.Version)
 	a := c.audits.Get(key, func() audit { return c.audit(ctx, key, info) })
 	p.Provenance, p.Advisories, p.Dependencies = a.provenance, a.advisories, a.dependencies
@@ -81,13 +81,13 @@ func sameID(repo *facts.GitHubRepo, id string) bool {
 	return repo != nil && strconv.FormatInt(repo.ID, 10) == id
 }
 
-func (c *Collector) history(ctx context.Context, registry, name string) facts.Fact[release.History] {
-	key := keyOf(registry, name, "")
-	return c.histories.Get(key, func() facts.Fact[release.History] {
+func (c *Collector) history(ctx context.Context, kind, name string) facts.Fact[registry.History] {
+	key := keyOf(kind, name, "")
+	return c.histories.Get(key, func() facts.Fact[registry.History] {
 		if latest := c.release(ctx, key).Value; latest != nil && latest.History != nil {
 			return facts.Found(*latest.History)
 		}
-		return c.registries[registry].History(ctx, key.name)
+		return c.registries[kind].History(ctx, key.name)
 	})
 }
 
@@ -99,7 +99,7 @@ func (c *Collector) ownership(ctx context.Context, registry, name string) facts.
 	return facts.Found(history.Value.Ownership)
 }
 
-func (c *Collector) audit(ctx context.Context, key releaseKey, info *release.Info) audit {
+func (c *Collector) audit(ctx context.Context, key releaseKey, info *registry.Info) audit {
 	a := audit{provenance: c.registries[key.registry].Provenance(ctx, info), publishedAt: info.PublishedAt}
 	graph := c.depsdev.Graph(ctx, key.registry, key.name, key.version)
 	versions := []osv.Version{{Name: key.name, Version: key.version}}

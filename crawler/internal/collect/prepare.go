@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -28,8 +28,10 @@ func keyOf(registry, name, version string) releaseKey {
 	return releaseKey{registry, pkgname.Normalize(registry, name), version}
 }
 
-func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[release.Info] {
-	return c.releases.Get(key, func() facts.Fact[release.Info] { return c.registries[key.registry].Release(ctx, key.name, key.version) })
+func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[registry.Info] {
+	return c.releases.Get(key, func() facts.Fact[registry.Info] {
+		return c.registries[key.registry].Release(ctx, key.name, key.version)
+	})
 }
 
 // Prepare finds the servers' releases and repositories. It takes many at once, so that GitHub is asked in batches.
@@ -61,7 +63,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 		if d.folder != nil {
 			p.Unchecked = "package_unreleased"
 		}
-		var info *release.Info
+		var info *registry.Info
 		if p.Unchecked == "" {
 			found := c.release(ctx, keyOf(listed.Registry, listed.Name, pinnedVersion(listed)))
 			info, p.Release.Outage = found.Value, found.Outage
@@ -142,7 +144,7 @@ func (d *Draft) chooseRepository() {
 // hold an MCPB bundle, rather than say that none is linked.
 func (d *Draft) guessRepository() {
 	for i, p := range d.Packages {
-		address := cmp.Or(d.releases[i], &release.Info{}).Mention
+		address := cmp.Or(d.releases[i], &registry.Info{}).Mention
 		if p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/") {
 			address = p.Listed.Name
 		}

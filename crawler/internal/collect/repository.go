@@ -11,8 +11,8 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/injection"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 

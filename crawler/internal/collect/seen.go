@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
-	"github.com/mcpassay/mcpassay/crawler/internal/release"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -82,7 +82,7 @@ func (c *Collector) ReleaseChanged(ctx context.Context, listed []evidence.Packag
 		if latest.Outage != nil {
 			c.releases.Forget(key) // the check may come hours later
 		}
-		return latest.Outage == nil && cmp.Or(latest.Value, &release.Info{}).Version != p.Version
+		return latest.Outage == nil && cmp.Or(latest.Value, &registry.Info{}).Version != p.Version
 	})
 }
 
@@ -91,7 +91,7 @@ func (c *Collector) notModified(ctx context.Context, key releaseKey, etag string
 	return c.unchanged.Get([2]string{key.name, etag}, func() bool {
 		latest, unchanged := c.pypi.Since(ctx, key.name, etag)
 		if !unchanged {
-			c.releases.Get(key, func() facts.Fact[release.Info] { return latest })
+			c.releases.Get(key, func() facts.Fact[registry.Info] { return latest })
 		}
 		return unchanged
 	})

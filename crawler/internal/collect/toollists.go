@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 // Tools are a server's tool lists in the form that its record stores.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/mcpassay/mcpassay/internal/toollist"
+	"github.com/mcpassay/mcpassay/internal/analysis/toollist"
 )
 
 // events passes on only the server-sent events that carry the protocol. Other clients skip greetings,

@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpassay/mcpassay/internal/analysis/toollist"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/toollist"
 	"github.com/mcpassay/mcpassay/internal/version"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/toollist"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/toollist"
 )
 
 const (

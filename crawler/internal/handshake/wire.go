@@ -16,7 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcpassay/mcpassay/internal/toollist"
+	"github.com/mcpassay/mcpassay/internal/analysis/toollist"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

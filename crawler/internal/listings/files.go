@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 const (

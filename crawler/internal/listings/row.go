@@ -12,9 +12,9 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
 	"github.com/mcpassay/mcpassay/crawler/internal/semver"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/repourl"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/textfile"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
-	"github.com/mcpassay/mcpassay/internal/textfile"
 )
 
 var (

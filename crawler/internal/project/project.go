@@ -11,10 +11,10 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/repourl"
-	"github.com/mcpassay/mcpassay/internal/safetext"
-	"github.com/mcpassay/mcpassay/internal/textfile"
 )
 
 // The manifests, in the order in which they are trusted.

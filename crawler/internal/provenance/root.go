@@ -13,7 +13,7 @@ import (
 	"github.com/theupdateframework/go-tuf/v2/metadata"
 
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/textfile"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 var findingID = regexp.MustCompile(`^[a-z_]+:[0-9a-f]{16}$`)

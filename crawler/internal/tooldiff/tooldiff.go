@@ -11,7 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/safetext"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 const maxDecisions = 20

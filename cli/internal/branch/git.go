@@ -1,0 +1,73 @@
+package branch
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/cli/internal/publish"
+)
+
+// git runs git in the current folder, whose repository has the remote and the credentials for it.
+func git(ctx context.Context, args ...string) (string, error) {
+	return output(exec.CommandContext(ctx, "git", args...), args[0])
+}
+
+// inData runs git with the data folder as its work tree and an index of our own, so that the checkout's
+// branch, index and files are never touched.
+func (b *Branch) inData(ctx context.Context, stdin string, args ...string) (string, error) {
+	// Records are stored byte for byte, and a branch cannot plant a link in the data folder.
+	settings := []string{"-c", "core.autocrlf=false", "-c", "core.symlinks=false"}
+	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	cmd.Dir = b.data
+	cmd.Env = append(os.Environ(),
+		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+b.data, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
+		"GIT_AUTHOR_NAME=mcpassay", "GIT_AUTHOR_EMAIL=mcpassay@invalid", "GIT_COMMITTER_NAME=mcpassay", "GIT_COMMITTER_EMAIL=mcpassay@invalid")
+	cmd.Stdin = strings.NewReader(stdin)
+	return output(cmd, args[0])
+}
+
+func output(cmd *exec.Cmd, action string) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w\n%s", action, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// remoteHeads returns the commits of our branches by ref. Only a remote that answered can say that one is absent.
+func remoteHeads(ctx context.Context) (map[string]string, error) {
+	out, err := git(ctx, "ls-remote", remote, newestRef, publishedRef)
+	heads := map[string]string{}
+	for line := range strings.Lines(out) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		heads[ref] = commit
+	}
+	return heads, err
+}
+
+// stage adds the data folder's records and baseline to our index, and returns the tree. It removes nothing,
+// so a folder that has lost files cannot take them off the branch.
+func (b *Branch) stage(ctx context.Context) (string, error) {
+	slugs, err := b.store().Slugs()
+	if err != nil {
+		return "", err
+	}
+	var names strings.Builder
+	for _, slug := range slugs {
+		names.WriteString("servers/" + slug + ".json\x00")
+	}
+	if _, err := os.Stat(filepath.Join(b.data, publish.BaselineFile)); err == nil {
+		names.WriteString(publish.BaselineFile + "\x00")
+	}
+	if _, err := b.inData(ctx, names.String(), "update-index", "--add", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	return b.inData(ctx, "", "write-tree")
+}

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
+)
+
+var linkEscapes = strings.NewReplacer("<", "%3C", ">", "%3E", "|", "%7C", `\`, "%5C", " ", "%20", "`", "%60")
+
+// markup matches what Markdown would act on, the start of a bare link included.
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@]|:/|(?i:www)\\.")
+
+// text keeps outside text from becoming Markdown or HTML.
+func text(s string) string {
+	return markup.ReplaceAllStringFunc(safetext.Line(s), func(m string) string {
+		if m == ":/" {
+			return `\:/`
+		}
+		return m[:len(m)-1] + `\` + m[len(m)-1:]
+	})
+}
+
+// Markdown is the report of `check` for a pull request or a job summary.
+func Markdown(r *evidence.Record) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## %s: %s\n\n", text(r.Name), verdictName(verdict(r)))
+	for _, line := range overview(r) {
+		fmt.Fprintf(&b, "- %s\n", text(line))
+	}
+	b.WriteString("\n| Check | Result | Points | Evidence |\n|---|---|--:|---|\n")
+	for _, check := range r.Latest().Checks {
+		var lines []string
+		for _, e := range check.Evidence {
+			sentence := english().Evidence(e)
+			line := text(sentence.Text)
+			if e.Source != "" {
+				line += " [Source](<" + linkEscapes.Replace(e.Source) + ">)"
+			}
+			if lines = append(lines, line); sentence.Quote != "" {
+				lines = append(lines, "“"+text(sentence.Quote)+"”")
+			}
+			if sentence.Decoded != "" {
+				lines = append(lines, "Decoded: “"+text(sentence.Decoded)+"”")
+			}
+		}
+		label := statusLabel(check)
+		if check.Status == evidence.Fail {
+			label = "**" + label + "**"
+		}
+		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", checkName(check), label, points(check), strings.Join(lines, "<br>"))
+	}
+	for i, f := range fixes(r.Latest().Checks) {
+		if i == 0 {
+			b.WriteString("\n### Fixes, in order of what they gain\n\n")
+		}
+		fmt.Fprintf(&b, "%d. **%s** (%s): %s\n", i+1, checkName(f.check), f.gain(), text(f.text))
+	}
+	fmt.Fprintf(&b, "\n%s\n", disclaimer)
+	return b.String()
+}

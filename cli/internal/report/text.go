@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/scan"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
+)
+
+// indent puts evidence under its check's name.
+const indent = "            "
+
+var statusStyles = map[evidence.Status]ansi.Style{
+	evidence.Pass: ansi.Green, evidence.Partial: ansi.Yellow, evidence.Fail: ansi.Red, evidence.Skip: ansi.Dim, evidence.Error: ansi.Dim,
+}
+
+// Text is the report of `check` for a terminal.
+func Text(r *evidence.Record, paint ansi.Painter) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s\n", paint(ansi.Bold, safetext.Line(r.Name)), paint(verdictStyle(verdict(r)), verdictName(verdict(r))))
+	for _, line := range overview(r) {
+		fmt.Fprintln(&b, line)
+	}
+	group := ""
+	for i, definition := range checks.Definitions() {
+		if definition.Group != group {
+			group = definition.Group
+			fmt.Fprintf(&b, "\n%s\n", paint(ansi.Bold, english().Text("group."+group+".name")))
+		}
+		writeCheck(&b, r.Latest().Checks[i], paint)
+	}
+	writeFixes(&b, r.Latest().Checks, paint)
+	fmt.Fprintf(&b, "\n%s\n", paint(ansi.Dim, disclaimer))
+	return b.String()
+}
+
+// Scan is the report of `scan` on one file.
+func Scan(result scan.Result, paint ansi.Painter) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s (tools: %d)\n", paint(ansi.Bold, safetext.Line(result.File)), len(result.Tools))
+	for _, check := range result.Checks {
+		writeCheck(&b, check, paint)
+		for _, f := range fixes([]evidence.Check{check}) {
+			if check.Status == evidence.Fail {
+				fmt.Fprintf(&b, "%sFix: %s\n", indent, f.text)
+			}
+		}
+	}
+	return b.String()
+}
+
+func writeCheck(b *strings.Builder, check evidence.Check, paint ansi.Painter) {
+	label := statusLabel(check)
+	if check.Status == evidence.Error {
+		label = "Unknown" // the full label does not fit the column, and the evidence says it
+	}
+	fmt.Fprintf(b, "  %s %-32s %7s\n", paint(statusStyles[check.Status], fmt.Sprintf("%-9s", label)), checkName(check), points(check))
+	for _, e := range check.Evidence {
+		sentence := english().Evidence(e)
+		if e.Finding == "" {
+			sentence.Text = paint(ansi.Dim, sentence.Text)
+		}
+		fmt.Fprintln(b, indent+sentence.Text)
+		if sentence.Quote != "" {
+			fmt.Fprintln(b, indent+"> "+sentence.Quote)
+		}
+		if sentence.Decoded != "" {
+			fmt.Fprintln(b, indent+"Decoded: "+sentence.Decoded)
+		}
+		if e.Source != "" && (e.Finding != "" || check.Status == evidence.Partial) {
+			fmt.Fprintln(b, indent+paint(ansi.Dim, safetext.Line(e.Source)))
+		}
+	}
+}
+
+func writeFixes(b *strings.Builder, all []evidence.Check, paint ansi.Painter) {
+	for i, f := range fixes(all) {
+		if i == 0 {
+			fmt.Fprintf(b, "\n%s\n", paint(ansi.Bold, "Fixes, in order of what they gain"))
+		}
+		fmt.Fprintf(b, "  %d. %s (%s): %s\n", i+1, checkName(f.check), f.gain(), f.text)
+	}
+}

@@ -1,0 +1,73 @@
+// Package release is what the npm and PyPI clients have in common.
+package registry
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+// Registry is a package registry.
+type Registry interface {
+	// Release returns a version, or the latest when version is empty. It is absent when the package
+	// or the version does not exist.
+	Release(ctx context.Context, name, version string) facts.Fact[Info]
+	// History returns what a release's own document may not hold. It can be a large request.
+	History(ctx context.Context, name string) facts.Fact[History]
+	Provenance(ctx context.Context, info *Info) facts.Fact[facts.Provenance]
+	// Page returns the public address of a version, or of the package when version is empty.
+	Page(name, version string) string
+	Requests() int
+}
+
+// Info is one release.
+type Info struct {
+	facts.Release
+	Name string
+	// Repository is the address that the metadata gives, and Folder the package's folder in it.
+	Repository, Folder string
+	// Mention is a repository that the metadata links without saying that it is the source.
+	Mention string
+	// Files are the archives; the first is the one that an installer takes.
+	Files []File
+	// Readme and History are set when the release's document held them.
+	Readme  *evidence.Readme
+	History *History
+	// ETag allows a conditional request for the latest release.
+	ETag string
+}
+
+// File is an archive.
+type File struct {
+	Name, URL string
+	// Digest is like "sha256:" and hex digits, or empty when the registry gives none that we can use.
+	Digest string
+	// Size is the compressed size, or 0 when the registry does not say.
+	Size int64
+	// Attestation is the address to ask for the file's provenance, if it may have any.
+	Attestation string
+}
+
+// History is a package's past.
+type History struct {
+	facts.Ownership
+	Published map[string]time.Time
+	// Readme is that of ReadmeVersion.
+	Readme        *evidence.Readme
+	ReadmeVersion string
+}
+
+var serverLine = regexp.MustCompile(`mcp-name:\s*([\w.-]+/[\w.-]*\w)`)
+
+// NamedServers returns the servers that a README's "mcp-name:" lines name.
+func NamedServers(readme string) []string {
+	var names []string
+	for _, m := range serverLine.FindAllStringSubmatch(readme, 16) {
+		names = append(names, strings.Clone(m[1]))
+	}
+	return names
+}

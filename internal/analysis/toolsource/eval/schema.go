@@ -1,0 +1,255 @@
+package eval
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
+)
+
+// spreadSchema starts the key under which a shape holds another schema's spread fields.
+const spreadSchema = "__spread"
+
+var schemaMethods = []string{"object", "strictObject", "looseObject", "string", "number", "boolean", "enum", "optional"}
+
+func isSchema(v value) bool {
+	t, ok := v.(*term)
+	return ok && t.schema
+}
+
+// isShape reports whether a value is a zod shape: an object of schemas.
+func isShape(v value) bool {
+	o, ok := v.(*object)
+	if !ok || len(o.parents) > 0 {
+		return false
+	}
+	fields := o.fields[:min(len(o.fields), 4*smallObject)]
+	return slices.ContainsFunc(fields, func(f field) bool { return isSchema(f.value) }) &&
+		!slices.ContainsFunc(fields, func(f field) bool { return is[*text](f.value) || callable(f.value) })
+}
+
+// isSchemaMethod keeps a bundled zod from being followed: its calls say more as terms.
+func (m *machine) isSchemaMethod(self value, name string, s *scope) bool {
+	o := fieldsOf(self)
+	if s.python() || o == nil {
+		return false
+	}
+	return o.find("string") != nil && o.find("object") != nil && o.find("array") != nil ||
+		name == "describe" && m.has(o, "_def", "_zod", "safeParse")
+}
+
+func (m *machine) describesObject(v value) bool {
+	if o, ok := v.(*object); ok && m.textField(o, "type") == "object" {
+		return true
+	}
+	return isSchema(v) || isShape(v) || is[*closure](v) && v.(*closure).node.Is(ir.Class)
+}
+
+// A schemaWriter turns zod, pydantic, a signature or a literal into a JSON Schema that holds their text.
+type schemaWriter struct {
+	*machine
+	path []value
+	left int
+}
+
+func (m *machine) schemaJSON(v value) json.RawMessage {
+	const stepsPerSchema = 50_000
+	w := schemaWriter{machine: m, left: stepsPerSchema}
+	var root jsonNode
+	if w.schema(&root, v); root.fields == nil {
+		return nil
+	}
+	if root.fields["type"] == nil {
+		root.child("type").literal = quote("object")
+	}
+	return root.appendTo(nil)
+}
+
+func (w *schemaWriter) pay(steps int) bool {
+	if w.left -= steps; w.left < 0 {
+		w.cut = true
+	}
+	return w.left >= 0 && w.spend(steps)
+}
+
+// visit runs write unless the value is being written already, as in a recursive schema.
+func (w *schemaWriter) visit(v value, write func()) {
+	const deepest = 120
+	if len(w.path) < deepest && w.pay(2) && !slices.Contains(w.path, v) {
+		w.path = append(w.path, v)
+		write()
+		w.path = w.path[:len(w.path)-1]
+	}
+}
+
+func (w *schemaWriter) text(n *jsonNode, key string, v value) {
+	if t, ok := v.(*text); ok && w.pay(len(t.s)/bytesPerStep) {
+		n.child(key).literal = quote(t.s)
+	}
+}
+
+func (w *schemaWriter) schema(n *jsonNode, v value) {
+	w.visit(v, func() {
+		switch v := v.(type) {
+		case *term:
+			w.term(n, v)
+		case *bound:
+			w.schema(n, v.callee)
+		case *closure:
+			w.definition(n, v)
+		case *object:
+			w.object(n, v)
+		}
+	})
+}
+
+func (w *schemaWriter) object(n *jsonNode, o *object) {
+	if len(o.parents) > 0 { // the inside of a bundled library
+		return
+	}
+	literal := slices.ContainsFunc([]string{"type", "properties", "description", "$ref", "anyOf", "oneOf", "allOf"}, func(key string) bool {
+		v := o.own(key)
+		return is[*text](v) || is[*list](v) || key == "properties" && is[*object](v)
+	})
+	for _, f := range o.fields {
+		switch v := w.read(f.value, o); {
+		case !w.pay(1 + len(f.key)/bytesPerStep):
+			return
+		case strings.HasPrefix(f.key, spreadSchema), literal && f.key == "type" && isSchema(v):
+			w.schema(n, v)
+		case !literal:
+			w.schema(n.child("properties").child(f.key), v)
+		case isData(v):
+			w.literal(n.child(f.key), v)
+		}
+	}
+}
+
+func isData(v value) bool {
+	return isSchema(v) || !unknown(v) && !callable(v) && !is[null](v) && !is[pattern](v)
+}
+
+func (w *schemaWriter) literal(n *jsonNode, v value) {
+	switch v := v.(type) {
+	case *text:
+		if w.pay(len(v.s) / bytesPerStep) {
+			n.literal = quote(v.s)
+		}
+	case boolean, number:
+		n.literal, _ = json.Marshal(v)
+	case *term:
+		w.schema(n, v)
+	case *list:
+		w.visit(v, func() { w.literalItems(n, v) })
+	case *object:
+		w.visit(v, func() {
+			for _, f := range v.fields {
+				if w.pay(1+len(f.key)/bytesPerStep) && isData(f.value) {
+					w.literal(n.child(f.key), f.value)
+				}
+			}
+		})
+	}
+}
+
+func (w *schemaWriter) literalItems(n *jsonNode, l *list) {
+	for _, item := range l.items {
+		if !w.pay(1) {
+			return
+		}
+		if isData(item) {
+			w.literal(n.add(), item)
+		}
+	}
+	if n.items == nil {
+		n.literal = json.RawMessage("[]")
+	}
+}
+
+func (w *schemaWriter) term(n *jsonNode, t *term) {
+	if !is[*object](t.base) { // which would be the library itself
+		w.schema(n, t.base)
+	}
+	switch first := arg(t.args, 0); t.name {
+	case "describe", "description", "Doc":
+		w.text(n, "description", first)
+	case "default":
+		w.text(n, "default", first)
+	case "enum", "Literal":
+		if is[*list](first) {
+			w.literal(n.child("enum"), first)
+		}
+	case "pick", "omit", "refine", "superRefine", "transform", "regex", "min", "max", "partial", "required":
+	default:
+		for _, v := range t.args {
+			w.argument(n, t.name, v)
+		}
+	}
+}
+
+func (w *schemaWriter) argument(n *jsonNode, function string, v value) {
+	if !w.pay(1) {
+		return
+	}
+	o, isObject := v.(*object)
+	l, isList := v.(*list)
+	switch {
+	case isObject && (o.keywords || is[*text](o.own("description")) || is[*text](o.own("message"))):
+		for _, key := range []string{"description", "title", "default"} {
+			w.text(n, key, o.own(key))
+		}
+	case isList && function == "Annotated":
+		for _, item := range l.items {
+			w.text(n, "description", item)
+			w.schema(n, item)
+		}
+	case isList:
+		w.alternatives(n, l)
+	case slices.Contains([]string{"array", "Array", "list", "List", "Sequence"}, function):
+		w.schema(n.child("items"), v)
+	case function == "object" || function == "extend" || isSchema(v) || !isObject || isShape(v):
+		w.schema(n, v)
+	}
+}
+
+func (w *schemaWriter) alternatives(n *jsonNode, l *list) {
+	for _, item := range l.items {
+		var alternative jsonNode
+		if w.schema(&alternative, item); alternative.fields != nil {
+			*n.child("anyOf").add() = alternative
+		}
+	}
+}
+
+// definition writes the parameters of a Python function, or the fields of a model.
+func (w *schemaWriter) definition(n *jsonNode, c *closure) {
+	switch wrapped := c.props.own("__wrapped__"); {
+	case !c.scope.python():
+	case wrapped != nil:
+		w.schema(n, wrapped)
+	case c.node.Is(ir.Class):
+		for _, f := range w.typedFields(c) {
+			fallback, _ := w.first(&c.props, f.key)
+			w.parameter(n, f.key, w.read(f.value, c), fallback)
+		}
+	default:
+		for i, param := range c.node.Kid(0).Kids {
+			if !param.Has(ir.Rest|ir.Keywords) && (i > 0 || c.owner == nil || c.node.Has(ir.Static)) {
+				w.parameter(n, param.Kid(0).Text, w.eval(param.Kid(2), c.scope), w.eval(param.Kid(1), c.scope))
+			}
+		}
+	}
+}
+
+func (w *schemaWriter) parameter(n *jsonNode, name string, annotation, fallback value) {
+	if t, ok := annotation.(*term); ok && t.name == "Context" || !w.pay(1+len(name)/bytesPerStep) {
+		return
+	}
+	property := n.child("properties").child(name)
+	w.schema(property, annotation)
+	w.text(property, "default", fallback)
+	if is[*term](fallback) {
+		w.schema(property, fallback)
+	}
+}
