@@ -15,6 +15,7 @@ import (
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // Lists are the managed settings that Copilot, VS Code and Claude Code read. Each is sorted.
@@ -95,11 +96,8 @@ func deserved(claim directory.Claim, server Server) bool {
 // literalURL matches an address in which a client finds no wildcard, variable, template or user.
 var literalURL = regexp.MustCompile(`^https?://[\w.:\[\]-]+([/?][\w./?=&%:@~+,;-]*)?$`)
 
-// runners start a package as the site's install snippets do.
-var runners = map[string][]string{evidence.NPM: {"npx", "-y"}, evidence.PyPI: {"uvx"}}
-
-func byCommand(id launch.Identity, spec string) Matcher {
-	return Matcher{Command: append(slices.Clone(runners[id.Kind]), spec)}
+func byCommand(id launch.Identity, listed, version string) Matcher {
+	return Matcher{Command: ecosystem.Command(id.Kind, listed, version)}
 }
 
 // allowing returns the listed address, or the command that pins the listed package to its version.
@@ -108,7 +106,7 @@ func allowing(id launch.Identity, listed string) []Matcher {
 	case id.Kind == launch.Remote && literalURL.MatchString(listed):
 		return []Matcher{{URL: listed}}
 	case id.IsPackage() && id.Pinned:
-		return []Matcher{byCommand(id, listed+"@"+id.Version)}
+		return []Matcher{byCommand(id, listed, id.Version)}
 	}
 	return nil
 }
@@ -118,7 +116,7 @@ func denying(claim directory.Claim) []Matcher {
 	id, listed := claim.Identity, claim.Listed
 	matchers := allowing(id, listed)
 	if id.IsPackage() {
-		matchers = append(matchers, byCommand(id, listed), byCommand(id, listed+"@latest"))
+		matchers = append(matchers, byCommand(id, listed, ""), byCommand(id, listed, "latest"))
 	}
 	for _, version := range claim.Affected {
 		other, _ := launch.Package(id.Kind, listed, version)

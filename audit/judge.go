@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // judge gives both commands one answer for one server.
@@ -117,16 +117,9 @@ func (f *findings) ofRelease(id launch.Identity, owner *directory.Claim) {
 		f.add(policy.Unchecked, "the package checks do not cover container images")
 	case !checked.Pinned:
 		f.add(policy.Unchecked, "no release of this package was checked")
-	case id.Pinned && !sameVersion(id.Version, checked.Version):
+	case id.Pinned && !ecosystem.Of(id.Kind).Same(id.Version, checked.Version):
 		f.add(policy.OtherVersion, "%s is configured, but %s was checked", id.Version, checked.Version)
 	}
-}
-
-// To Python, 1.2 and 1.2.0 are one version.
-var trailingZeros = regexp.MustCompile(`(\.0)+$`)
-
-func sameVersion(a, b string) bool {
-	return trailingZeros.ReplaceAllString(a, "") == trailingZeros.ReplaceAllString(b, "")
 }
 
 // ofName leaves a checked package to the site, which compared owners and dates too.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
 // sameness is whether two names are one repository.
@@ -94,6 +94,6 @@ func ownsNamespace(s *facts.Server) bool {
 func claimedByManifest(s *facts.Server) bool {
 	claims := s.Repository.Manifests.Value
 	return claims != nil && (slices.Contains(claims.Servers, s.Name) || slices.ContainsFunc(s.Packages, func(p facts.Package) bool {
-		return slices.Contains(claims.Packages, pkgname.Key(p.Listed.Registry, p.Listed.Name))
+		return slices.Contains(claims.Packages, ecosystem.Key(p.Listed.Registry, p.Listed.Name))
 	}))
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/sharedtest"
 	"github.com/mcpassay/mcpassay/internal/sim"
@@ -73,7 +73,7 @@ func loadCorpus(t *testing.T) *corpus {
 		c.readmes[address.Key()] = readme.Readme
 	}
 	for _, list := range c.anyTools {
-		c.tools[pkgname.Key(list.Package.Registry, list.Package.Name)] = list.Tools
+		c.tools[ecosystem.Key(list.Package.Registry, list.Package.Name)] = list.Tools
 	}
 	newest := map[string]json.RawMessage{}
 	for _, raw := range sharedtest.Lines[json.RawMessage](t, "corpus/listings.jsonl") {
@@ -102,8 +102,8 @@ func (c *corpus) add(row corpusRow, random *rand.Rand) {
 		c.addRepo(address, random)
 	}
 	for _, p := range row.Server.Packages {
-		key := pkgname.Key(p.RegistryType, p.Identifier)
-		if !pkgname.Valid(p.RegistryType, p.Identifier) || !c.first(key) {
+		key := ecosystem.Key(p.RegistryType, p.Identifier)
+		if !ecosystem.Valid(p.RegistryType, p.Identifier) || !c.first(key) {
 			continue
 		}
 		release := &sim.Release{Version: p.Version, Published: corpusTime.AddDate(0, -2, 0), Repository: row.Server.Repository.URL, Tools: standIn}

@@ -14,8 +14,8 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -77,7 +77,7 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 		return draft, badInput(err)
 	case statErr == nil, isPath(target):
 		listed, err = fromFile(target)
-	case registry == evidence.NPM, registry == evidence.PyPI:
+	case ecosystem.Of(registry) != nil:
 		listed, err = fromPackage(registry, spec)
 	case isRepo && repo.OnGitHub() && strings.Contains(strings.ToLower(target), "github.com"):
 		listed = listings.FromRepository(repo)
@@ -121,7 +121,7 @@ func fromPackage(registry, spec string) (listings.Server, error) {
 		p.Name, p.Version = p.Name[:at], p.Name[at+1:]
 	}
 	p.Pinned = p.Version != "" && p.Version != "latest"
-	if !pkgname.Valid(registry, p.Name) {
+	if !ecosystem.Valid(registry, p.Name) {
 		return listings.Server{}, badInput(fmt.Errorf("%q is not a name that %s allows", p.Name, registry))
 	}
 	return listings.Server{Name: registry + ":" + p.Name, Listing: evidence.Listing{Packages: []evidence.Package{p}}}, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // Cron drifts, so a week and a day are each cut a little short.
@@ -92,10 +93,10 @@ func (c *crawl) detect(ctx context.Context, servers []*server, readmes bool) {
 	released := make([]bool, len(servers))
 	var group sync.WaitGroup
 	// Each registry has its own pace, so neither waits for the other.
-	for _, registry := range []string{evidence.NPM, evidence.PyPI} {
+	for _, e := range ecosystem.All() {
 		group.Go(func() {
 			parallel.Each(len(servers), 32, func(i int) {
-				if s := servers[i]; s.firstRegistry() == registry && inTime() {
+				if s := servers[i]; s.firstRegistry() == e.Kind && inTime() {
 					released[i] = c.collector.ReleaseChanged(ctx, s.listing.Packages, &s.seen)
 				}
 			})
@@ -114,7 +115,7 @@ func (c *crawl) detect(ctx context.Context, servers []*server, readmes bool) {
 
 func (s *server) firstRegistry() string {
 	for _, p := range s.seen.Packages {
-		if p.Registry == evidence.NPM || p.Registry == evidence.PyPI {
+		if ecosystem.Of(p.Registry) != nil {
 			return p.Registry
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/modelcontextprotocol/registry/pkg/model"
-
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
@@ -81,8 +80,8 @@ func Default() Config {
 		Listings: Listings{Registries: []string{OfficialRegistry}, Official: OfficialRegistry},
 		Upstream: Upstream{
 			GitHub:    "https://api.github.com",
-			NPM:       model.RegistryURLNPM,
-			PyPI:      model.RegistryURLPyPI,
+			NPM:       ecosystem.NPM.Registry,
+			PyPI:      ecosystem.PyPI.Registry,
 			DepsDev:   "https://api.deps.dev",
 			OSV:       "https://api.osv.dev",
 			Scorecard: "https://api.scorecard.dev",

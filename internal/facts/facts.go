@@ -119,7 +119,7 @@ type Repository struct {
 // Manifests are the names that a repository claims as its own.
 type Manifests struct {
 	Servers []string
-	// Packages are keyed as by pkgname.Key.
+	// Packages are keyed as by ecosystem.Key.
 	Packages []string
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/sim/mcpsim"
 )
 
@@ -64,7 +64,7 @@ func newIndex(w *World) *index {
 		}
 	}
 	for _, p := range slices.DeleteFunc(packages, func(p *Package) bool { return p == nil }) {
-		x.packages[pkgname.Key(p.Registry, p.Name)] = p
+		x.packages[ecosystem.Key(p.Registry, p.Name)] = p
 	}
 	for _, a := range w.Advisories {
 		x.advisories[a.ID] = a
@@ -83,7 +83,7 @@ func newIndex(w *World) *index {
 
 // release finds a version, or the latest for "" and "latest".
 func (x *index) release(registry, name, version string) (*Package, *Release) {
-	p := x.packages[pkgname.Key(registry, name)]
+	p := x.packages[ecosystem.Key(registry, name)]
 	if p == nil || len(p.Releases) == 0 {
 		return p, nil
 	}

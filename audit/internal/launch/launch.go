@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
-// The kinds of identity, beside evidence.NPM and evidence.PyPI.
+// The kinds of identity, beside those of the ecosystems.
 const (
 	OCI    = "oci"
 	Git    = "git"
@@ -39,8 +39,8 @@ type Identity struct {
 	Address Address
 }
 
-// IsPackage reports whether the identity is an npm or PyPI package.
-func (id Identity) IsPackage() bool { return id.Kind == evidence.NPM || id.Kind == evidence.PyPI }
+// IsPackage reports whether the identity is a package of one of the ecosystems.
+func (id Identity) IsPackage() bool { return ecosystem.Of(id.Kind) != nil }
 
 // Command returns the identity of a command line. Whatever cannot be traced to something published is local.
 func Command(words []string, env map[string]string) Identity {

@@ -15,7 +15,6 @@ var (
 		`-p --package -c --call --registry --cache --prefix -C --dir --cwd --userconfig --loglevel --node-options
 		-w --workspace --shell --script-shell --reporter --allow-build --before`)
 	npmSpec = regexp.MustCompile(`^((?:@[^/@]+/)?[^/@:]+)(?:@(.*))?$`)
-	semver  = regexp.MustCompile(`^[=v]?(\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?)$`)
 )
 
 func (u *unwrapper) npx(args []string) (Identity, bool) { return u.runNPM(npmOptions.parse(args)) }

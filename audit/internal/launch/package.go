@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/registry/pkg/model"
-
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 )
 
@@ -22,17 +20,12 @@ var (
 
 // Package returns the identity of an npm or PyPI package, at a version, tag or range that may be empty.
 func Package(registry, name, version string) (Identity, bool) {
-	if !pkgname.Valid(registry, name) || strings.HasPrefix(name, "-") {
+	if !ecosystem.Valid(registry, name) || strings.HasPrefix(name, "-") {
 		return Identity{}, false
 	}
-	id := Identity{Kind: registry, Name: pkgname.Normalize(registry, name), Key: pkgname.Key(registry, name)}
-	exact := semver
-	if registry == evidence.PyPI {
-		exact = pythonVersion
-	}
-	// To npm, 1.0.0-x.tgz is a file.
-	if m := exact.FindStringSubmatch(version); m != nil && !localFile.MatchString(version) {
-		id.Version, id.Pinned = m[1], true
+	id := Identity{Kind: registry, Name: ecosystem.Normalize(registry, name), Key: ecosystem.Key(registry, name)}
+	if exact, ok := ecosystem.Of(registry).Exact(version); ok {
+		id.Version, id.Pinned = exact, true
 	} else if versionText.MatchString(version) {
 		id.Version = version
 	}
@@ -70,7 +63,7 @@ var wrapperPackages = strings.Fields(`npm:mcp-remote npm:supergateway npm:mcp-pr
 func provider(parse func(string) (Identity, bool), specs []string, command string) int {
 	return slices.IndexFunc(specs, func(spec string) bool {
 		id, ok := parse(spec)
-		return ok && pkgname.Normalize(evidence.PyPI, base(id.Name)) == pkgname.Normalize(evidence.PyPI, command)
+		return ok && ecosystem.Normalize(evidence.PyPI, base(id.Name)) == ecosystem.Normalize(evidence.PyPI, command)
 	})
 }
 
@@ -118,9 +111,9 @@ func (u *unwrapper) setEnv(name, value string) {
 
 // useRegistry notes where packages come from. Elsewhere than the public registry, a name may be anything.
 func (u *unwrapper) useRegistry(registry string, addresses ...string) {
-	public := model.RegistryURLNPM
+	public := ecosystem.Of(registry).Registry
 	if registry == evidence.PyPI {
-		public = model.RegistryURLPyPI + "/simple"
+		public += "/simple"
 	}
 	if slices.ContainsFunc(addresses, func(address string) bool { return strings.TrimRight(address, "/") != public }) {
 		u.otherRegistries = append(u.otherRegistries, registry)

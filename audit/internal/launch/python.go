@@ -19,8 +19,7 @@ var (
 		--allow-insecure-host --extra --group --package`)
 	pipxOptions = newOptions("-q --quiet -v --verbose --system-site-packages --fetch-missing-python", "--spec --python -i --index-url --pip-args")
 
-	requirement   = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(.*)|([=<>!~][^;]*))?(?:;.*)?$`)
-	pythonVersion = regexp.MustCompile(`^(?:===?\s*)?v?(\d+(?:!\d+)?(?:\.\d+)*(?:[._-]?(?:a|b|rc|post|dev)\d*)*(?:\+[\w.]+)?)$`)
+	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(.*)|([=<>!~][^;]*))?(?:;.*)?$`)
 	// gitRequirement splits git+URL@ref#fragment. The ref follows the path, unlike the @ of a user name.
 	gitRequirement = regexp.MustCompile(`^(git\+\w+://[^/]*/[^@#]*)(?:@([^#]*))?`)
 )

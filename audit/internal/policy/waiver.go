@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
-	"github.com/mcpassay/mcpassay/evidence"
 )
 
 // Waiver accepts one server for a time, although it fails the policy.
@@ -76,8 +75,6 @@ func (w *Waiver) prepare() error {
 	w.Server, w.Version, w.Reason = strings.TrimSpace(w.Server), strings.TrimSpace(w.Version), strings.TrimSpace(w.Reason)
 	var ok bool
 	switch kind, name, _ := strings.Cut(w.Server, ":"); strings.ToLower(kind) {
-	case evidence.NPM, evidence.PyPI:
-		w.Identity, ok = launch.Package(strings.ToLower(kind), name, w.Version)
 	case launch.OCI:
 		w.Identity, ok = launch.Image(name)
 		ok = ok && w.Identity.Version == ""
@@ -89,7 +86,8 @@ func (w *Waiver) prepare() error {
 		w.Identity = launch.URL(w.Server)
 		ok = w.Identity.Key != "" && w.Identity.Address.Host != launch.Mask && !strings.ContainsAny(w.Server, "?#")
 	default:
-		ok = listingName.MatchString(w.Server)
+		w.Identity, ok = launch.Package(strings.ToLower(kind), name, w.Version)
+		ok = ok || listingName.MatchString(w.Server)
 	}
 	switch {
 	case !ok:

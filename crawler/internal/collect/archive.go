@@ -16,9 +16,9 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -41,7 +41,7 @@ type contents struct {
 	cut          bool
 }
 
-func packageOrigin(p evidence.Package) string { return pkgname.Key(p.Registry, p.Name) }
+func packageOrigin(p evidence.Package) string { return ecosystem.Key(p.Registry, p.Name) }
 
 // readArchive reads the archive of the draft's ith package, unless the last result did.
 func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
@@ -80,14 +80,14 @@ func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 }
 
 // withRegistryReadme falls back on the registry's copy of the README, for an archive that gave none.
-func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *registry.Info, read contents) facts.Fact[contents] {
-	if read.Readme = info.Readme; p.Registry == evidence.NPM {
+func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *release, read contents) facts.Fact[contents] {
+	if read.Readme = info.readme; read.Readme == nil {
 		history := c.history(ctx, p.Registry, p.Name)
 		if history.Outage != nil {
 			return facts.Unavailable[contents](history.Outage)
 		}
 		if history.Value != nil && history.Value.ReadmeVersion == info.Version {
-			read.Readme = history.Value.Readme
+			read.Readme = history.Value.readme
 		}
 	}
 	return facts.Found(read)

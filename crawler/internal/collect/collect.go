@@ -17,8 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/osv"
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
-	"github.com/mcpassay/mcpassay/crawler/internal/registry/npm"
-	"github.com/mcpassay/mcpassay/crawler/internal/registry/pypi"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
@@ -45,9 +44,7 @@ type Collector struct {
 	GitHub *github.Client
 	Prober *handshake.Prober
 
-	upstream   config.Upstream
 	registries map[string]registry.Registry
-	pypi       *pypi.Client
 	scorecard  *scorecard.Client
 	depsdev    *depsdev.Client
 	osv        *osv.Client
@@ -59,9 +56,9 @@ type Collector struct {
 	identities memo.Map[string, facts.Fact[facts.GitHubRepo]]
 	files      memo.Map[github.File, facts.Fact[repoFile]]
 	scorecards memo.Map[string, facts.Fact[facts.ScorecardResult]]
-	releases   memo.Map[releaseKey, facts.Fact[registry.Info]]
+	releases   memo.Map[releaseKey, facts.Fact[release]]
 	unchanged  memo.Map[[2]string, bool]
-	histories  memo.Map[releaseKey, facts.Fact[registry.History]]
+	histories  memo.Map[releaseKey, facts.Fact[history]]
 	audits     memo.Map[releaseKey, audit]
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
 
@@ -75,14 +72,16 @@ type Collector struct {
 func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time) *Collector {
 	c := &Collector{
 		GitHub: github.New(layer, upstream.GitHub, token, now), Prober: handshake.New(layer),
-		upstream: upstream, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
+		registries: map[string]registry.Registry{}, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
-		archives: &downloads{layer: layer, trusted: []string{upstream.NPM, upstream.PyPI}},
+		archives: &downloads{layer: layer},
 		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
-	c.pypi = pypi.New(layer, upstream.PyPI, verifier)
-	c.registries = map[string]registry.Registry{evidence.NPM: npm.New(layer, upstream.NPM, verifier), evidence.PyPI: c.pypi}
+	for _, driver := range list.Drivers {
+		client := driver.Open(layer, upstream, verifier)
+		c.registries[driver.Kind], c.archives.trusted = client, append(c.archives.trusted, client.Base())
+	}
 	return c
 }
 
@@ -103,11 +102,14 @@ func (c *Collector) Expect(listing evidence.Listing) {
 
 // Requests returns how many requests each service has been sent.
 func (c *Collector) Requests() map[facts.Service]int {
-	return map[facts.Service]int{
-		facts.GitHub: c.GitHub.Requests(), facts.NPM: c.registries[evidence.NPM].Requests(), facts.PyPI: c.pypi.Requests(),
-		facts.Archives: c.archives.requests(), facts.Sigstore: c.sigstore.Requests(), facts.Scorecard: c.scorecard.Requests(),
-		facts.DepsDev: c.depsdev.Requests(), facts.OSV: c.osv.Requests(), facts.Endpoints: c.Prober.Requests(),
+	counts := map[facts.Service]int{
+		facts.GitHub: c.GitHub.Requests(), facts.Archives: c.archives.requests(), facts.Sigstore: c.sigstore.Requests(),
+		facts.Scorecard: c.scorecard.Requests(), facts.DepsDev: c.depsdev.Requests(), facts.OSV: c.osv.Requests(), facts.Endpoints: c.Prober.Requests(),
 	}
+	for kind, client := range c.registries {
+		counts[facts.Service(kind)] = client.Requests()
+	}
+	return counts
 }
 
 // Draft is a server whose facts are being gathered.
@@ -116,7 +118,7 @@ type Draft struct {
 	// previous is what the last result saw, less whatever other rules made of it.
 	previous evidence.Seen
 	// releases and read go with Packages, by index.
-	releases []*registry.Info
+	releases []*release
 	read     []*contents
 	// guessed is set when the repository is one that a package only mentions.
 	guessed bool

@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -13,12 +12,9 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
-
-// exactVersion tells a version from a range or a tag, of which OSV knows nothing.
-var exactVersion = regexp.MustCompile(`^v?(\d+(?:\.\d+)*(?:[-+.]?[A-WYZa-wyz0-9][\w.+-]*)?)$`)
 
 // audit is what is learnt of one release, whoever lists it.
 type audit struct {
@@ -50,7 +46,7 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 	}
 }
 
-func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Package, info *registry.Info) {
+func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Package, info *release) {
 	key := keyOf(p.Listed.Registry, p.Listed.Name, info.Version)
 	a := c.audits.Get(key, func() audit { return c.audit(ctx, key, info) })
 	p.Provenance, p.Advisories, p.Dependencies = a.provenance, a.advisories, a.dependencies
@@ -81,16 +77,6 @@ func sameID(repo *facts.GitHubRepo, id string) bool {
 	return repo != nil && strconv.FormatInt(repo.ID, 10) == id
 }
 
-func (c *Collector) history(ctx context.Context, kind, name string) facts.Fact[registry.History] {
-	key := keyOf(kind, name, "")
-	return c.histories.Get(key, func() facts.Fact[registry.History] {
-		if latest := c.release(ctx, key).Value; latest != nil && latest.History != nil {
-			return facts.Found(*latest.History)
-		}
-		return c.registries[kind].History(ctx, key.name)
-	})
-}
-
 func (c *Collector) ownership(ctx context.Context, registry, name string) facts.Fact[facts.Ownership] {
 	history := c.history(ctx, registry, name)
 	if history.Value == nil {
@@ -99,8 +85,11 @@ func (c *Collector) ownership(ctx context.Context, registry, name string) facts.
 	return facts.Found(history.Value.Ownership)
 }
 
-func (c *Collector) audit(ctx context.Context, key releaseKey, info *registry.Info) audit {
-	a := audit{provenance: c.registries[key.registry].Provenance(ctx, info), publishedAt: info.PublishedAt}
+func (c *Collector) audit(ctx context.Context, key releaseKey, info *release) audit {
+	a := audit{publishedAt: info.PublishedAt}
+	if attester, ok := c.registries[key.registry].(registry.Attester); ok {
+		a.provenance = attester.Provenance(ctx, &info.Info)
+	}
 	graph := c.depsdev.Graph(ctx, key.registry, key.name, key.version)
 	versions := []osv.Version{{Name: key.name, Version: key.version}}
 	if graph.Value != nil {
@@ -150,11 +139,11 @@ func (c *Collector) addOtherVersions(ctx context.Context, d *Draft, p *facts.Pac
 		versions = append(versions, cmp.Or(before.Version, before.LastVersion))
 	}
 	for _, version := range versions {
-		m := exactVersion.FindStringSubmatch(version)
-		if m == nil || m[1] == checked {
+		exact, ok := ecosystem.Of(p.Listed.Registry).Exact(version)
+		if !ok || exact == checked {
 			continue
 		}
-		key := keyOf(p.Listed.Registry, p.Listed.Name, m[1])
+		key := keyOf(p.Listed.Registry, p.Listed.Name, exact)
 		found := c.older.Get(key, func() facts.Fact[[]facts.Advisory] {
 			return c.osv.Advisories(ctx, key.registry, []osv.Version{{Name: key.name, Version: key.version}})[0]
 		})
@@ -174,7 +163,7 @@ func (c *Collector) addOtherVersions(ctx context.Context, d *Draft, p *facts.Pac
 // seenPackage returns what the last result saw of a package; it is zero for a new one.
 func (d *Draft) seenPackage(p evidence.Package) evidence.SeenPackage {
 	for _, seen := range d.previous.Packages {
-		if pkgname.Key(seen.Registry, seen.Name) == packageOrigin(p) {
+		if ecosystem.Key(seen.Registry, seen.Name) == packageOrigin(p) {
 			return seen
 		}
 	}

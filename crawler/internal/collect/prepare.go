@@ -3,36 +3,19 @@ package collect
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
-	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/repourl"
-	"github.com/mcpassay/mcpassay/internal/web"
 )
 
 // lookups is how many package documents are asked for at once.
 const lookups = 32
-
-// releaseKey names a release; an empty version is the latest.
-type releaseKey struct{ registry, name, version string }
-
-func keyOf(registry, name, version string) releaseKey {
-	return releaseKey{registry, pkgname.Normalize(registry, name), version}
-}
-
-func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[registry.Info] {
-	return c.releases.Get(key, func() facts.Fact[registry.Info] {
-		return c.registries[key.registry].Release(ctx, key.name, key.version)
-	})
-}
 
 // Prepare finds the servers' releases and repositories. It takes many at once, so that GitHub is asked in batches.
 func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
@@ -63,7 +46,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 		if d.folder != nil {
 			p.Unchecked = "package_unreleased"
 		}
-		var info *registry.Info
+		var info *release
 		if p.Unchecked == "" {
 			found := c.release(ctx, keyOf(listed.Registry, listed.Name, pinnedVersion(listed)))
 			info, p.Release.Outage = found.Value, found.Outage
@@ -89,28 +72,12 @@ func (c *Collector) unchecked(p evidence.Package) string {
 	switch {
 	case c.registries[p.Registry] == nil:
 		return "package_other_kind"
-	case c.elsewhere(p):
+	case !ecosystem.Of(p.Registry).IsPublic(p.BaseURL, c.registries[p.Registry].Base()):
 		return "package_other_host"
-	case !pkgname.Valid(p.Registry, p.Name):
+	case !ecosystem.Valid(p.Registry, p.Name):
 		return "package_bad_name"
 	}
 	return ""
-}
-
-// elsewhere reports whether a package is on a registry of its own, so that a public one of its name is another's.
-func (c *Collector) elsewhere(p evidence.Package) bool {
-	// site is a host's registered name without its ending, which a registry and its web site share.
-	site := func(address string) string {
-		u, err := url.Parse(address)
-		if err != nil || strings.HasSuffix(u.Hostname(), ".example") { // reserved, so only a placeholder
-			return ""
-		}
-		name, _, _ := strings.Cut(web.Domain(u.Hostname()), ".")
-		return name
-	}
-	public := config.Default().Upstream
-	known := []string{"", site(public.NPM), site(public.PyPI), site(c.upstream.NPM), site(c.upstream.PyPI)}
-	return !slices.Contains(known, site(p.BaseURL))
 }
 
 func reference(named string) *facts.RepoRef {
@@ -144,7 +111,7 @@ func (d *Draft) chooseRepository() {
 // hold an MCPB bundle, rather than say that none is linked.
 func (d *Draft) guessRepository() {
 	for i, p := range d.Packages {
-		address := cmp.Or(d.releases[i], &registry.Info{}).Mention
+		address := cmp.Or(d.releases[i], &release{}).Mention
 		if p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/") {
 			address = p.Listed.Name
 		}

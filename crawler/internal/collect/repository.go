@@ -12,8 +12,8 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
 // survey is a github.Survey without the README's text.
@@ -192,7 +192,7 @@ func (w wanted) fill(repo *facts.Repository, read map[github.File]facts.Fact[rep
 		} else if got.Value != nil {
 			claims.Servers = append(claims.Servers, got.Value.manifest.Name)
 			for _, p := range got.Value.manifest.Listing.Packages {
-				claims.Packages = append(claims.Packages, pkgname.Key(p.Registry, p.Name))
+				claims.Packages = append(claims.Packages, ecosystem.Key(p.Registry, p.Name))
 			}
 		}
 	}

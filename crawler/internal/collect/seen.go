@@ -82,16 +82,17 @@ func (c *Collector) ReleaseChanged(ctx context.Context, listed []evidence.Packag
 		if latest.Outage != nil {
 			c.releases.Forget(key) // the check may come hours later
 		}
-		return latest.Outage == nil && cmp.Or(latest.Value, &registry.Info{}).Version != p.Version
+		return latest.Outage == nil && cmp.Or(latest.Value, &release{}).Version != p.Version
 	})
 }
 
-// notModified asks PyPI, whose project document is large, for it only if it has changed.
+// notModified asks a registry for the latest release only if it has changed.
 func (c *Collector) notModified(ctx context.Context, key releaseKey, etag string) bool {
-	return c.unchanged.Get([2]string{key.name, etag}, func() bool {
-		latest, unchanged := c.pypi.Since(ctx, key.name, etag)
+	watcher, ok := c.registries[key.registry].(registry.Watcher)
+	return ok && c.unchanged.Get([2]string{key.registry + ":" + key.name, etag}, func() bool {
+		latest, unchanged := watcher.Since(ctx, key.name, etag)
 		if !unchanged {
-			c.releases.Get(key, func() facts.Fact[registry.Info] { return latest })
+			c.releases.Get(key, func() facts.Fact[release] { return releaseOf(latest) })
 		}
 		return unchanged
 	})

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -63,13 +62,14 @@ func escape(segment string) string { return strings.ReplaceAll(url.PathEscape(se
 
 // Graph returns a release's dependencies. It is absent when deps.dev has none yet, or flags it as faulty.
 func (c *Client) Graph(ctx context.Context, registry, name, version string) facts.Fact[Graph] {
-	name = escape(pkgname.Normalize(registry, name))
+	system := ecosystem.Of(registry).DepsDev
+	name = escape(ecosystem.Normalize(registry, name))
 	fetch := func() (graphReply, error) {
-		return web.GetJSON[graphReply](ctx, c.Client, c.base+"/v3/systems/"+registry+"/packages/"+name+"/versions/"+escape(version)+":dependencies")
+		return web.GetJSON[graphReply](ctx, c.Client, c.base+"/v3/systems/"+system+"/packages/"+name+"/versions/"+escape(version)+":dependencies")
 	}
 	reply, err := fetch()
-	if web.IsStatus(err, http.StatusNotFound) && registry == evidence.PyPI && shortVersion.MatchString(version) {
-		// deps.dev pads PyPI's versions to three parts.
+	if web.IsStatus(err, http.StatusNotFound) && shortVersion.MatchString(version) {
+		// deps.dev pads short versions to three parts.
 		version += strings.Repeat(".0", 2-strings.Count(version, "."))
 		reply, err = fetch()
 	}
@@ -81,7 +81,7 @@ func (c *Client) Graph(ctx context.Context, registry, name, version string) fact
 	case len(reply.Nodes) == 0:
 		return web.Failed[Graph](c.Client, web.ErrBadReply)
 	}
-	return facts.Found(Graph{Dependencies: reply.dependencies(), Source: "https://deps.dev/" + registry + "/" + name + "/" + escape(version)})
+	return facts.Found(Graph{Dependencies: reply.dependencies(), Source: "https://deps.dev/" + system + "/" + name + "/" + escape(version)})
 }
 
 func (g *graphReply) dependencies() []Dependency {

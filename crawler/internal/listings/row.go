@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"deps.dev/util/semver"
+
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
-	"github.com/mcpassay/mcpassay/crawler/internal/semver"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
@@ -123,7 +124,7 @@ func (r *row) supersedes(old row) bool {
 	if r.latest || !old.latest && !r.deleted {
 		return true
 	}
-	return semver.Compare(r.Listing.Version, old.Listing.Version) > 0 && !r.deleted ||
+	return semver.DefaultSystem.Compare(r.Listing.Version, old.Listing.Version) > 0 && !r.deleted ||
 		r.Listing.Version == old.Listing.Version && !old.latest
 }
 

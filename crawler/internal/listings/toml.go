@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
 var (
-	registries = []string{evidence.NPM, evidence.PyPI, evidence.MCPB, "oci", "nuget", "cargo"}
+	// otherKinds are those that the official registry admits.
+	otherKinds = []string{evidence.MCPB, "oci", "nuget", "cargo"}
 	oneVersion = regexp.MustCompile(`^\d+(\.\d+)*([-+.!]?[A-WYZa-wyz0-9][\w.+-]*)?$`)
 	webAddress = regexp.MustCompile(`(?i)^(https?://|\{)`)
 )
@@ -28,6 +29,14 @@ type tomlServer struct {
 		BaseURL string `toml:"base_url"`
 	}
 	Remotes []evidence.Remote
+}
+
+func kinds() []string {
+	var all []string
+	for _, e := range ecosystem.All() {
+		all = append(all, e.Kind)
+	}
+	return append(all, slices.DeleteFunc(slices.Clone(otherKinds), func(kind string) bool { return ecosystem.Of(kind) != nil })...)
 }
 
 func (s *source) readTOML(path string) error {
@@ -61,14 +70,14 @@ func (t *tomlServer) server() (Server, error) {
 			Registry: strings.ToLower(strings.TrimSpace(given.Registry)), Name: strings.TrimSpace(given.Name),
 			Version: strings.TrimSpace(given.Version), BaseURL: given.BaseURL, SHA256: given.SHA256,
 		}
-		checked := p.Registry == evidence.NPM || p.Registry == evidence.PyPI
+		checked := ecosystem.Of(p.Registry) != nil
 		if p.Pinned = checked && p.Version != "" && !strings.EqualFold(p.Version, "latest"); p.Pinned {
 			p.Version = strings.TrimPrefix(p.Version, "v")
 		}
 		switch {
-		case !slices.Contains(registries, p.Registry):
-			return s, fmt.Errorf(`each package needs a "registry": one of %s`, strings.Join(registries, ", "))
-		case p.Name == "" || checked && !pkgname.Valid(p.Registry, p.Name):
+		case !slices.Contains(kinds(), p.Registry):
+			return s, fmt.Errorf(`each package needs a "registry": one of %s`, strings.Join(kinds(), ", "))
+		case p.Name == "" || checked && !ecosystem.Valid(p.Registry, p.Name):
 			return s, fmt.Errorf("%q is not a package name that %s allows", p.Name, p.Registry)
 		case p.Pinned && !oneVersion.MatchString(p.Version):
 			return s, fmt.Errorf("%q is not an exact version of %s; leave it out for the latest", given.Version, p.Name)

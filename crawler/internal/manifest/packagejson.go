@@ -1,4 +1,4 @@
-// Package manifest reads what a project says of itself in package.json and pyproject.toml.
+// Package manifest decodes package.json, and other JSON whose author chose the types.
 package manifest
 
 import (

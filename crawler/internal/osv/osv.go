@@ -12,7 +12,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/memo"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
-	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -21,8 +21,6 @@ const (
 	maxQueries = 1000
 	maxPages   = 20
 )
-
-var ecosystems = map[string]string{evidence.NPM: "npm", evidence.PyPI: "PyPI"}
 
 // Client reads the OSV API, and each record once.
 type Client struct {
@@ -85,7 +83,7 @@ func (c *Client) match(ctx context.Context, registry string, versions []Version)
 	queries := make([]query, len(versions))
 	for i, v := range versions {
 		queries[i] = query{Version: v.Version, index: i}
-		queries[i].Package.Ecosystem, queries[i].Package.Name = ecosystems[registry], v.Name
+		queries[i].Package.Ecosystem, queries[i].Package.Name = ecosystem.Of(registry).OSV, v.Name
 	}
 	for range maxPages {
 		var unfinished []query

@@ -10,9 +10,8 @@ import (
 	cvss40 "github.com/pandatix/go-cvss/40"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
-	"github.com/mcpassay/mcpassay/crawler/internal/semver"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 )
 
 const criticalScore = 9.0
@@ -126,7 +125,7 @@ func merge(group, ratedAliases []*record, registry string, v Version) facts.Advi
 	}
 	for _, r := range group {
 		for _, fixed := range r.fixes(registry, v.Name) {
-			if semver.Compare(fixed, v.Version) > 0 && (advisory.Fixed == "" || semver.Compare(fixed, advisory.Fixed) < 0) {
+			if e := ecosystem.Of(registry); e.Before(v.Version, fixed) && (advisory.Fixed == "" || e.Before(fixed, advisory.Fixed)) {
 				advisory.Fixed = fixed
 			}
 		}
@@ -138,7 +137,7 @@ func merge(group, ratedAliases []*record, registry string, v Version) facts.Advi
 func (r *record) fixes(registry, name string) []string {
 	var versions []string
 	for _, a := range r.Affected {
-		if a.Package.Ecosystem != ecosystems[registry] || pkgname.Key(registry, a.Package.Name) != pkgname.Key(registry, name) {
+		if a.Package.Ecosystem != ecosystem.Of(registry).OSV || ecosystem.Key(registry, a.Package.Name) != ecosystem.Key(registry, name) {
 			continue
 		}
 		for _, span := range a.Ranges {

@@ -3,41 +3,41 @@ package project
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
-	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
-	"github.com/mcpassay/mcpassay/internal/repourl"
 )
 
-// The manifests, in the order in which they are trusted.
-const (
-	ServerJSON  = "server.json"
-	packageJSON = "package.json"
-	pyproject   = "pyproject.toml"
-)
+// ServerJSON is the manifest of a server, as opposed to those of its packages.
+const ServerJSON = "server.json"
 
 const maxText = 300
 
-// Files are the names of the manifests.
-var Files = []string{ServerJSON, packageJSON, pyproject}
+// Files are the names of the manifests, in the order in which they are trusted.
+var Files = files(func(registry.Driver) bool { return true })
 
 // FilesFor returns the manifests that could name a server with these packages.
 func FilesFor(packages []evidence.Package) []string {
-	files := []string{ServerJSON}
-	for _, pair := range [][2]string{{evidence.NPM, packageJSON}, {evidence.PyPI, pyproject}} {
-		if slices.ContainsFunc(packages, func(p evidence.Package) bool { return p.Registry == pair[0] }) {
-			files = append(files, pair[1])
+	return files(func(d registry.Driver) bool {
+		return slices.ContainsFunc(packages, func(p evidence.Package) bool { return p.Registry == d.Kind })
+	})
+}
+
+func files(wanted func(registry.Driver) bool) []string {
+	names := []string{ServerJSON}
+	for _, d := range list.Drivers {
+		if d.Manifest != "" && wanted(d) {
+			names = append(names, d.Manifest)
 		}
 	}
-	return files
+	return names
 }
 
 // Manifest is what one file says. Name is the server's, and is empty when the file gives only a package.
@@ -46,44 +46,33 @@ type Manifest listings.Server
 // Parse reads one of Files. After an error the manifest is empty.
 func Parse(name string, data []byte) (Manifest, error) {
 	data, err := textfile.Normalize(name, data)
-	if err == nil && name == pyproject {
-		err = textfile.CheckTOML(name, data)
-	} else if err == nil {
-		data, err = textfile.StandardJSON(name, data)
-	}
 	if err != nil {
 		return Manifest{}, err
 	}
-	var m Manifest
-	switch name {
-	case ServerJSON:
-		var server listings.Server
-		server, err = listings.ParseServerJSON(data)
-		m = Manifest(server)
-	case packageJSON:
-		var p manifest.PackageJSON
-		if err = json.Unmarshal(data, &p); err != nil {
-			err = errors.New(textfile.JSONCause(err))
+	for _, d := range list.Drivers {
+		if d.Manifest == name {
+			return ofPackage(d, data)
 		}
-		m = ofPackage(evidence.NPM, string(p.Name), string(p.Description), p.RepositoryURL())
-		m.Name, m.Listing.Subfolder = string(p.MCPName), repourl.CleanFolder(string(p.Repository.Directory))
-	default:
-		var p manifest.Pyproject
-		p, err = manifest.ParsePyproject(string(data))
-		m = ofPackage(evidence.PyPI, p.Name, p.Description, p.Repository)
 	}
+	if data, err = textfile.StandardJSON(name, data); err != nil {
+		return Manifest{}, err
+	}
+	server, err := listings.ParseServerJSON(data)
 	if err != nil {
 		return Manifest{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return m, nil
+	return Manifest(server), nil
 }
 
-func ofPackage(registry, name, description, repository string) Manifest {
-	m := Manifest{Listing: evidence.Listing{Description: safetext.Cap(description, maxText), Repository: listings.WithoutPassword(repository)}}
-	if pkgname.Valid(registry, name) {
-		m.Listing.Packages = []evidence.Package{{Registry: registry, Name: name}}
+func ofPackage(d registry.Driver, data []byte) (Manifest, error) {
+	p, err := d.ParseManifest(data)
+	m := Manifest{Name: p.Server, Listing: evidence.Listing{
+		Description: safetext.Cap(p.Description, maxText), Repository: listings.WithoutPassword(p.Repository), Subfolder: p.Folder,
+	}}
+	if ecosystem.Valid(d.Kind, p.Name) {
+		m.Listing.Packages = []evidence.Package{{Registry: d.Kind, Name: p.Name}}
 	}
-	return m
+	return m, err
 }
 
 // Lend fills in what a listing lacks. The packages and remotes of two manifests add up.

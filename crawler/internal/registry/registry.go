@@ -1,4 +1,4 @@
-// Package release is what the npm and PyPI clients have in common.
+// Package registry is what the clients of package registries have in common. They fetch, and judge nothing.
 package registry
 
 import (
@@ -7,21 +7,58 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
+	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// Registry is a package registry.
+// Driver is all that the crawler needs of one ecosystem.
+type Driver struct {
+	*ecosystem.Ecosystem
+	Open func(layer *web.Layer, upstream config.Upstream, verifier *provenance.Verifier) Registry
+	// Manifest is the file in which a project describes its package, and ParseManifest reads it.
+	Manifest      string
+	ParseManifest func(data []byte) (Project, error)
+}
+
+// Project is what a manifest says.
+type Project struct {
+	Name, Description, Repository, Folder string
+	// Server is the listing that it names as its own.
+	Server string
+}
+
+// Registry is a package registry. It may also be an [Attester] or a [Watcher].
 type Registry interface {
 	// Release returns a version, or the latest when version is empty. It is absent when the package
 	// or the version does not exist.
 	Release(ctx context.Context, name, version string) facts.Fact[Info]
 	// History returns what a release's own document may not hold. It can be a large request.
 	History(ctx context.Context, name string) facts.Fact[History]
-	Provenance(ctx context.Context, info *Info) facts.Fact[facts.Provenance]
 	// Page returns the public address of a version, or of the package when version is empty.
 	Page(name, version string) string
+	// Base is the address that is asked, which may be a mirror's.
+	Base() string
 	Requests() int
+}
+
+// Attester is a registry that keeps attestations.
+type Attester interface {
+	Provenance(ctx context.Context, info *Info) facts.Fact[facts.Provenance]
+}
+
+// Watcher is a registry that can tell cheaply that a package has not changed.
+type Watcher interface {
+	// Since returns the latest release, unless the package still has the given [Info.ETag].
+	Since(ctx context.Context, name, etag string) (fact facts.Fact[Info], unchanged bool)
+}
+
+// Readme is a registry's copy of a README. The zero Readme is none.
+type Readme struct {
+	Path, Text string
+	Cut        bool
 }
 
 // Info is one release.
@@ -35,7 +72,7 @@ type Info struct {
 	// Files are the archives; the first is the one that an installer takes.
 	Files []File
 	// Readme and History are set when the release's document held them.
-	Readme  *evidence.Readme
+	Readme  Readme
 	History *History
 	// ETag allows a conditional request for the latest release.
 	ETag string
@@ -57,7 +94,7 @@ type History struct {
 	facts.Ownership
 	Published map[string]time.Time
 	// Readme is that of ReadmeVersion.
-	Readme        *evidence.Readme
+	Readme        Readme
 	ReadmeVersion string
 }
 

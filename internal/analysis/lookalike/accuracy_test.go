@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/sharedtest"
 )
 
@@ -75,7 +75,7 @@ func typos(random *rand.Rand, registry, name string, edits int) []string {
 		for range edits {
 			typo = mistype(random, typo)
 		}
-		if pkgname.Valid(registry, typo) && !Popular(registry, typo) {
+		if ecosystem.Valid(registry, typo) && !Popular(registry, typo) {
 			all = append(all, typo)
 		}
 	}

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpassay/mcpassay/data/popular"
-	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 const (
@@ -29,19 +27,22 @@ type Match struct {
 	Excuse string
 }
 
-var indexes = map[string]func() *index{
-	evidence.NPM:  sync.OnceValue(func() *index { return newIndex(strings.Fields(popular.NPM)) }),
-	evidence.PyPI: sync.OnceValue(func() *index { return newIndex(strings.Fields(popular.PyPI)) }),
-}
+var indexes = func() map[string]func() *index {
+	all := map[string]func() *index{}
+	for _, e := range ecosystem.All() {
+		all[e.Kind] = sync.OnceValue(func() *index { return newIndex(strings.Fields(e.Popular)) })
+	}
+	return all
+}()
 
 // Near returns up to five popular packages near name: unexcused first, then the nearest, then the most
-// downloaded. It returns nil for a popular package, and for a registry other than npm and PyPI.
+// downloaded. It returns nil for a popular package, and for a kind with no such list.
 func Near(registry, name string) []Match {
 	load, ok := indexes[registry]
 	if !ok || Popular(registry, name) {
 		return nil
 	}
-	name = pkgname.Normalize(registry, name)
+	name = ecosystem.Normalize(registry, name)
 	var matches []Match
 	for _, other := range load().candidates(name) {
 		if edits := distance(name, other); edits <= maxEdits {
@@ -56,13 +57,17 @@ func Near(registry, name string) []Match {
 // Popular reports whether the package is on its registry's popular list.
 func Popular(registry, name string) bool {
 	load, ok := indexes[registry]
-	return ok && load().listed[pkgname.Normalize(registry, name)]
+	return ok && load().listed[ecosystem.Normalize(registry, name)]
 }
 
 // Version is a digest of the rule and its lists.
 func Version() string { return version() }
 
 var version = sync.OnceValue(func() string {
-	sum := sha256.Sum256([]byte(strings.Join([]string{ruleVersion, popular.NPM, popular.PyPI, extraWords}, "\x00")))
+	parts := []string{ruleVersion}
+	for _, e := range ecosystem.All() {
+		parts = append(parts, e.Popular)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(append(parts, extraWords), "\x00")))
 	return hex.EncodeToString(sum[:6])
 })

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/data/popular"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 const npm, pypi = evidence.NPM, evidence.PyPI
@@ -82,7 +82,7 @@ func TestListsAreWellFormed(t *testing.T) {
 			t.Errorf("%s: %d names, %d of them different", registry, len(names), unique)
 		}
 		for _, name := range names {
-			if !pkgname.Valid(registry, name) || pkgname.Normalize(registry, name) != name {
+			if !ecosystem.Valid(registry, name) || ecosystem.Normalize(registry, name) != name {
 				t.Errorf("%s: %q is not a normalised package name", registry, name)
 			}
 		}

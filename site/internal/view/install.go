@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // Install is the section on installing a server.
@@ -17,11 +17,8 @@ type Install struct {
 // Snippet is a text to copy.
 type Snippet struct{ Label, Text string }
 
-// Nothing that these admit is special to a POSIX shell, PowerShell or cmd, except what needsQuotes finds.
+// Nothing in such an address or in a run command is special to a POSIX shell, PowerShell or cmd, except what needsQuotes finds.
 var (
-	exactVersion = regexp.MustCompile(`^v?[0-9][0-9A-Za-z.+!_-]{0,63}$`)
-	// npm takes such an argument for a local file.
-	archiveName   = regexp.MustCompile(`(?i)\.(tgz|tar|tar\.gz)$`)
 	plainEndpoint = regexp.MustCompile(`^https://[\w.:/@%+=,~?&-]+$`)
 	needsQuotes   = regexp.MustCompile(`[!~]`)
 )
@@ -52,18 +49,14 @@ func (s *Site) install(r *evidence.Record) Install {
 	return v
 }
 
-// installCommand runs exactly the given release. It is empty unless the name and the version are plainly
-// what they claim to be, so that a listing cannot slip in an option, a path or a second command.
+// installCommand runs exactly the given release, or is empty.
 func installCommand(p evidence.Release) string {
-	if !pkgname.Valid(p.Registry, p.Name) || strings.HasPrefix(p.Name, "-") || !exactVersion.MatchString(p.Version) || archiveName.MatchString(p.Version) {
+	words := ecosystem.Command(p.Registry, p.Name, p.Version)
+	if words == nil || p.Version == "" || p.Version == "latest" {
 		return ""
 	}
-	spec := p.Name + "@" + p.Version
-	if needsQuotes.MatchString(spec) {
-		spec = "'" + spec + "'"
+	if spec := &words[len(words)-1]; needsQuotes.MatchString(*spec) {
+		*spec = "'" + *spec + "'"
 	}
-	if p.Registry == evidence.PyPI {
-		return "uvx " + spec
-	}
-	return "npx -y " + spec
+	return strings.Join(words, " ")
 }

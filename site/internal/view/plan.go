@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 )
 
@@ -94,7 +95,7 @@ func attainable(r *evidence.Record, c evidence.Check) bool {
 	case checks.SourceRepository, "license", "maintenance", "scorecard":
 		return !offGitHub(r)
 	case "package_repository", "provenance", "package_name", checks.Advisories:
-		return slices.ContainsFunc(releases(r), func(p evidence.Release) bool { return p.Registry == evidence.NPM || p.Registry == evidence.PyPI })
+		return slices.ContainsFunc(releases(r), func(p evidence.Release) bool { return ecosystem.Of(p.Registry) != nil })
 	case "handshake":
 		return len(r.Listing.Remotes) > 0
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // verdicts are in display order. The search index names them by position.
@@ -16,7 +17,13 @@ var verdicts = []evidence.Verdict{
 }
 
 // kinds are the ways in which a server is offered. A Summary has one bit for each.
-var kinds = []string{"remote", evidence.NPM, evidence.PyPI, "oci", evidence.MCPB, "other"}
+var kinds = func() []string {
+	all := []string{"remote"}
+	for _, e := range ecosystem.All() {
+		all = append(all, e.Kind)
+	}
+	return append(all, "oci", evidence.MCPB, "other")
+}()
 
 // Summary is the little that lists, statistics and search keep of each record.
 type Summary struct {

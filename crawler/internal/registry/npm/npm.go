@@ -16,7 +16,6 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -41,6 +40,9 @@ type Client struct {
 func New(layer *web.Layer, base string, verifier *provenance.Verifier) *Client {
 	return &Client{layer.Client(web.Service{Name: facts.NPM, Trusted: []string{base}, MaxBytes: maxDocument, NoHTML: true}), base, verifier}
 }
+
+// Base returns the registry's address.
+func (c *Client) Base() string { return c.base }
 
 type versionDocument struct {
 	manifest.PackageJSON
@@ -182,7 +184,7 @@ func (c *Client) History(ctx context.Context, name string) facts.Fact[registry.H
 	}
 	if doc.Readme != noReadme {
 		// npm cuts this copy at 64K.
-		history.Readme = injection.ReadmeFile("README.md", string(doc.Readme), len(doc.Readme) >= 64_000)
+		history.Readme = registry.Readme{Path: "README.md", Text: string(doc.Readme), Cut: len(doc.Readme) >= 64_000}
 	}
 	return facts.Found(history)
 }

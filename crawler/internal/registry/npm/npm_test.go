@@ -33,7 +33,7 @@ func TestRealReplies(t *testing.T) {
 		year   int
 		readme bool
 	}{"@nuxt/kit": {[]string{"nuxt", "nuxtbot"}, 2021, false}, "is-odd": {[]string{"doowb", "jonschlinkert"}, 2015, true}, "create-nuxt": {[]string{"nuxtbot"}, 2020, false}} {
-		if h := c.History(t.Context(), name).Value; !slices.Equal(h.Owners, want.owners) || h.FirstRelease.Year() != want.year || (h.Readme != nil) != want.readme {
+		if h := c.History(t.Context(), name).Value; !slices.Equal(h.Owners, want.owners) || h.FirstRelease.Year() != want.year || (h.Readme.Text != "") != want.readme {
 			t.Errorf("%s: owners %v since %v, README %v", name, h.Owners, h.FirstRelease, h.Readme)
 		}
 	}

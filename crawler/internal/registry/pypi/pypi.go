@@ -12,14 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
-	"github.com/mcpassay/mcpassay/internal/pkgname"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -34,6 +32,9 @@ type Client struct {
 func New(layer *web.Layer, base string, verifier *provenance.Verifier) *Client {
 	return &Client{layer.Client(web.Service{Name: facts.PyPI, Trusted: []string{base}}), base, verifier}
 }
+
+// Base returns the index's address.
+func (c *Client) Base() string { return c.base }
 
 type document struct {
 	Info struct {
@@ -63,7 +64,7 @@ type file struct {
 	Size                       int64
 }
 
-func normal(name string) string { return url.PathEscape(pkgname.Normalize(evidence.PyPI, name)) }
+func normal(name string) string { return url.PathEscape(ecosystem.Normalize(evidence.PyPI, name)) }
 
 func project(name, version string) string {
 	if version == "" {
@@ -112,8 +113,8 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: registry.NamedServers(doc.Info.Description),
 		},
-		Name: name, Repository: manifest.SourceURL(urls), Mention: manifest.AnyForgeURL(urls), Files: c.files(name, &doc),
-		Readme: injection.ReadmeFile("README", doc.Info.Description, false),
+		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, &doc),
+		Readme: registry.Readme{Path: "README", Text: doc.Info.Description},
 	}
 	if version == "" {
 		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")

@@ -21,7 +21,7 @@ func TestRealReplies(t *testing.T) {
 		{"mkdocstrings", ""}:  "0.30.1 https://github.com/mkdocstrings/mkdocstrings ISC mkdocstrings-0.30.1-py3-none-any.whl",
 	} {
 		info := c.Release(t.Context(), asked[0], asked[1]).Value
-		if got := fmt.Sprint(info.Version, " ", info.Repository, " ", info.License, " ", info.Files[0].Name); got != want || info.PublishedAt.IsZero() || info.Readme == nil {
+		if got := fmt.Sprint(info.Version, " ", info.Repository, " ", info.License, " ", info.Files[0].Name); got != want || info.PublishedAt.IsZero() || info.Readme.Text == "" {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		// Only a 404 means that there is no attestation.

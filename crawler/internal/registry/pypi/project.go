@@ -1,7 +1,8 @@
-package manifest
+package pypi
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,16 +10,30 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// Pyproject is what a pyproject.toml says.
-type Pyproject struct {
-	Name, Description, Repository string
+const pyproject = "pyproject.toml"
+
+// Driver reads PyPI.
+var Driver = registry.Driver{
+	Ecosystem: ecosystem.PyPI, Manifest: pyproject, ParseManifest: parsePyproject,
+	Open: func(layer *web.Layer, upstream config.Upstream, verifier *provenance.Verifier) registry.Registry {
+		return New(layer, upstream.PyPI, verifier)
+	},
 }
 
-// ParsePyproject reads the standard [project] table, or Poetry's older one.
-func ParsePyproject(text string) (Pyproject, error) {
+// parsePyproject reads the standard [project] table, or Poetry's older one.
+func parsePyproject(data []byte) (registry.Project, error) {
+	if err := textfile.CheckTOML(pyproject, data); err != nil {
+		return registry.Project{}, err
+	}
 	type table struct {
 		Name, Description, Repository string
 		URLs                          map[string]string
@@ -27,14 +42,14 @@ func ParsePyproject(text string) (Pyproject, error) {
 		Project table
 		Tool    struct{ Poetry table }
 	}
-	if _, err := toml.Decode(text, &file); err != nil {
-		return Pyproject{}, err
+	if _, err := toml.Decode(string(data), &file); err != nil {
+		return registry.Project{}, fmt.Errorf("%s: %w", pyproject, err)
 	}
 	t := file.Project
 	if t.Name == "" {
 		t = file.Tool.Poetry
 	}
-	return Pyproject{Name: t.Name, Description: t.Description, Repository: cmp.Or(t.Repository, SourceURL(t.URLs))}, nil
+	return registry.Project{Name: t.Name, Description: t.Description, Repository: cmp.Or(t.Repository, sourceURL(t.URLs))}, nil
 }
 
 var (
@@ -44,8 +59,8 @@ var (
 	forges       = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
 )
 
-// SourceURL picks the repository from a Python project's URLs, whose labels are free text.
-func SourceURL(urls map[string]string) string {
+// sourceURL picks the repository from a Python project's URLs, whose labels are free text.
+func sourceURL(urls map[string]string) string {
 	labels := slices.Sorted(maps.Keys(urls))
 	for _, wanted := range slices.Concat(sourceLabels, otherLabels) {
 		for _, label := range labels {
@@ -61,8 +76,8 @@ func SourceURL(urls map[string]string) string {
 	return ""
 }
 
-// AnyForgeURL returns a project URL on a known forge, whatever its label. It may be another project's.
-func AnyForgeURL(urls map[string]string) string {
+// anyForgeURL returns a project URL on a known forge, whatever its label. It may be another project's.
+func anyForgeURL(urls map[string]string) string {
 	for _, label := range slices.Sorted(maps.Keys(urls)) {
 		if repo, _ := repourl.Parse(urls[label]); strings.Contains(urls[label], ":") && slices.Contains(forges, repo.Host) {
 			return urls[label]

@@ -1,8 +1,12 @@
-package manifest
+package pypi
 
-import "testing"
+import (
+	"testing"
 
-func TestSourceURL(t *testing.T) {
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+)
+
+func TestsourceURL(t *testing.T) {
 	const repo = "https://github.com/acme/notes"
 	for want, all := range map[string][]map[string]string{
 		repo:             {{"Source-Code": repo, "Homepage": "https://github.com/acme/site"}, {"homepage": repo}, {"Repository": "https://github.com/sponsors/acme", "Home": repo}},
@@ -10,27 +14,27 @@ func TestSourceURL(t *testing.T) {
 		"":               {nil, {"Homepage": "https://acme.example/products/notes"}, {"Upstream": repo}, {"Source": "see/readme"}},
 	} {
 		for _, urls := range all {
-			if got := SourceURL(urls); got != want {
+			if got := sourceURL(urls); got != want {
 				t.Errorf("%v: %q, want %q", urls, got, want)
 			}
 		}
 	}
 }
 
-func TestAnyForgeURL(t *testing.T) {
+func TestanyForgeURL(t *testing.T) {
 	urls := map[string]string{"Chat": "https://chat.example/a/b", "Docs": "https://github.com/acme/notes#readme"}
-	if SourceURL(urls) != "" || AnyForgeURL(urls) != urls["Docs"] {
-		t.Errorf("source %q, any %q", SourceURL(urls), AnyForgeURL(urls))
+	if sourceURL(urls) != "" || anyForgeURL(urls) != urls["Docs"] {
+		t.Errorf("source %q, any %q", sourceURL(urls), anyForgeURL(urls))
 	}
 }
 
 func TestParsePyproject(t *testing.T) {
-	want := Pyproject{Name: "notes", Repository: "https://github.com/acme/notes"}
+	want := registry.Project{Name: "notes", Repository: "https://github.com/acme/notes"}
 	for _, text := range []string{
 		"[project]\nname = 'notes'\nlicense = {text = 'MIT'}\n[project.urls]\nSource = 'https://github.com/acme/notes'\n",
 		"[tool.poetry]\nname = 'notes'\nrepository = 'https://github.com/acme/notes'\n",
 	} {
-		if got, err := ParsePyproject(text); err != nil || got != want {
+		if got, err := parsePyproject([]byte(text)); err != nil || got != want {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}
