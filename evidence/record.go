@@ -30,6 +30,9 @@ type Record struct {
 	Tools     []Tool     `json:"tools"`
 	// Results are newest first.
 	Results []Result `json:"results"`
+
+	// later is set when the record was read with fields that this release does not know.
+	later *laterFields
 }
 
 // Pending says why a server could not be checked. The cause is ours, never the server's.

@@ -85,7 +85,8 @@ func (s Store) Write(record *Record) error {
 	return atomicfile.Write(path, data)
 }
 
-// Encode returns the record's JSON. Equal records give equal bytes.
+// Encode returns the record's JSON. Equal records give equal bytes. Fields of a later release that
+// [Decode] met are written again, unless what held them has been replaced.
 func (r *Record) Encode() ([]byte, error) {
 	out := *r
 	if out.Tools == nil {
@@ -98,13 +99,16 @@ func (r *Record) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode the record of %q: %w", r.Name, err)
 	}
+	if r.later != nil {
+		data = restore(data, r.later.known, r.later.stored)
+	}
 	return append(data, '\n'), nil
 }
 
 // Decode parses a record. The file's name is used in errors only.
 func Decode(file string, data []byte) (*Record, error) {
-	var record Record
-	if err := json.Unmarshal(data, &record); err != nil {
+	record, err := decodeKeeping(data)
+	if err != nil {
 		return nil, textfile.JSONError(file, data, err)
 	}
 	switch {
@@ -121,5 +125,5 @@ func Decode(file string, data []byte) (*Record, error) {
 			return nil, fmt.Errorf("%s: results[%d] needs a \"checked_at\" and one of the verdicts %v", file, i, known)
 		}
 	}
-	return &record, nil
+	return record, nil
 }
