@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -19,6 +21,9 @@ import (
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 )
+
+// softMemoryLimit makes the garbage collector work harder before a crawl passes 1 GB. GOMEMLIMIT overrides it.
+const softMemoryLimit = 750 << 20
 
 // crawlFlags are the flags that crawl and run share.
 type crawlFlags struct {
@@ -92,6 +97,9 @@ func (a *app) crawl(ctx context.Context, cfg config.Config, flags crawlFlags) (p
 	}
 	if beside := filepath.Join(cfg.Dir, "data", "reviews.toml"); a.dataDir == defaultData && isOtherFile(beside, filepath.Join(a.dataDir, "reviews.toml")) {
 		a.warn(fmt.Errorf("%s is not read, because the data folder is ./data; give --data to use it", beside))
+	}
+	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
 	}
 	options := a.crawlerOptions(cfg)
 	summary, err := crawler.Crawl(ctx, options, evidence.Store{Dir: a.dataDir}, scope)

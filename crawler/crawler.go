@@ -6,10 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -25,9 +23,6 @@ import (
 	"github.com/mcpassay/mcpassay/internal/runlog"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
-
-// softMemoryLimit makes the garbage collector work harder before a crawl passes 1 GB. GOMEMLIMIT overrides it.
-const softMemoryLimit = 750 << 20
 
 // ErrInput matches an error in what the user gave. Any other error means that the job could not finish.
 var ErrInput = errors.New("bad input")
@@ -115,9 +110,6 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 		return runlog.Summary{}, err
 	}
 	defer unlock()
-	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
-		defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
-	}
 
 	whole, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
