@@ -2,6 +2,7 @@
 package checks
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -25,28 +26,39 @@ type Definition struct {
 	// Critical is set when the check can fail critically.
 	Critical bool
 
-	run func(s *facts.Server, now time.Time) []observation
+	// needs is what a server must have for the check to apply.
+	needs need
+	run   func(s *facts.Server, now time.Time) []observation
 	// screens marks a check that looks for something bad, and so passes once its findings are dismissed.
 	// The others need something good, which a dismissal cannot supply.
 	screens bool
 }
 
-// Definitions returns the checks in the order that results hold them. The weights add up to 100.
-func Definitions() []Definition {
-	return []Definition{
-		{ID: SourceRepository, Group: "origin", Weight: 10, run: sourceRepository},
-		{ID: "package_repository", Group: "origin", Weight: 5, run: packageRepository},
-		{ID: "provenance", Group: "origin", Weight: 10, run: provenance},
-		{ID: "license", Group: "origin", Weight: 5, run: license},
-		{ID: "maintenance", Group: "practices", Weight: 5, run: maintenance},
-		{ID: "scorecard", Group: "practices", Weight: 15, run: scorecard},
-		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, run: packageName, screens: true},
-		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, run: advisories, screens: true},
-		{ID: "hidden_instructions", Group: "tool_safety", Weight: 15, Critical: true, run: hiddenInstructions, screens: true},
-		{ID: "destructive_tools", Group: "tool_safety", Weight: 5, run: destructiveTools, screens: true},
-		{ID: "handshake", Group: "endpoint", Weight: 5, Critical: true, run: handshake},
-	}
+// A method is what results are judged by. Once released it never changes, so that every result can be held against its own.
+type method struct {
+	minScore, minCoverage int
+	// checks are in the order that results hold them, and their weights add up to 100.
+	checks []Definition
 }
+
+var methods = map[int]method{
+	2: {minScore: 80, minCoverage: 60, checks: []Definition{
+		{ID: SourceRepository, Group: "origin", Weight: 10, needs: aRepository, run: sourceRepository},
+		{ID: "package_repository", Group: "origin", Weight: 5, needs: aPackage, run: packageRepository},
+		{ID: "provenance", Group: "origin", Weight: 10, needs: aPackage, run: provenance},
+		{ID: "license", Group: "origin", Weight: 5, needs: aRepository, run: license},
+		{ID: "maintenance", Group: "practices", Weight: 5, needs: aRepository, run: maintenance},
+		{ID: "scorecard", Group: "practices", Weight: 15, needs: aRepository, run: scorecard},
+		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, needs: aPackage, run: packageName, screens: true},
+		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, needs: aPackage, run: advisories, screens: true},
+		{ID: "hidden_instructions", Group: "tool_safety", Weight: 15, Critical: true, needs: someText, run: hiddenInstructions, screens: true},
+		{ID: "destructive_tools", Group: "tool_safety", Weight: 5, needs: someText, run: destructiveTools, screens: true},
+		{ID: "handshake", Group: "endpoint", Weight: 5, Critical: true, needs: anEndpoint, run: handshake},
+	}},
+}
+
+// Definitions returns the checks in the order that results hold them. The weights add up to 100.
+func Definitions() []Definition { return slices.Clone(methods[Method].checks) }
 
 // Run judges a server. The caller fills in the result's trigger and tool changes.
 func Run(s *facts.Server, now time.Time) evidence.Result {

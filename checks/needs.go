@@ -8,6 +8,16 @@ import (
 
 const day = 24 * time.Hour
 
+// need is what a check examines.
+type need int
+
+const (
+	someText need = iota
+	aRepository
+	aPackage
+	anEndpoint
+)
+
 // withRepository judges the server's repository if GitHub let us read it.
 func withRepository(s *facts.Server, judge func(repo *facts.GitHubRepo, url string) []observation) []observation {
 	if outage := repositoryOutage(s); outage != nil {
@@ -43,7 +53,7 @@ func repoURL(ref *facts.RepoRef) string {
 	return address.URL()
 }
 
-// withPackages judges each npm or PyPI package that its registry answered for, whether it exists or not.
+// withPackages judges each package that its registry answered for, whether it exists or not.
 func withPackages(s *facts.Server, judge func(p *facts.Package) []observation) []observation {
 	if len(s.Packages) == 0 {
 		return observe(skipped, "no_package", "").alone()

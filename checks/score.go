@@ -6,7 +6,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// The thresholds of the mark.
+// The thresholds of the mark in the current method.
 const (
 	MinScore    = 80
 	MinCoverage = 60
@@ -23,6 +23,10 @@ type Tally struct {
 
 // Judge computes the score and the verdict. Every verdict comes from here.
 func Judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
+	return methods[Method].judge(checks, decisions)
+}
+
+func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
 	tally := Tally{Unmet: []evidence.Condition{}}
 	earned := 0 // in hundredths of a point, so that the comparison with 80 is exact
 	var critical, errored bool
@@ -50,13 +54,13 @@ func Judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
 			tally.Unmet = append(tally.Unmet, condition)
 		}
 	}
-	require(evidence.ConditionScore, tally.Score >= MinScore)
+	require(evidence.ConditionScore, tally.Score >= m.minScore)
 	require(evidence.ConditionCritical, !critical)
-	require(evidence.ConditionCoverage, tally.Checked >= MinCoverage)
+	require(evidence.ConditionCoverage, tally.Checked >= m.minCoverage)
 	require(evidence.ConditionRepository, repository == evidence.Pass)
 
 	switch {
-	case critical, repository == evidence.Fail, tally.Checked > 0 && tally.Score < MinScore:
+	case critical, repository == evidence.Fail, tally.Checked > 0 && tally.Score < m.minScore:
 		tally.Verdict = evidence.VerdictNotVerified
 	case len(tally.Unmet) > 0, errored:
 		tally.Verdict = evidence.VerdictInsufficientData

@@ -1,41 +1,41 @@
-// Package verify recomputes what a record claims from the checks that it holds.
-package verify
+package checks
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// Result returns each way in which a result contradicts its own checks. A result of the current method is
-// also held against that method's list of checks.
-func Result(r evidence.Result) []string {
-	var faults []string
-	if r.Method == checks.Method {
-		faults = againstMethod(r.Checks)
+// Verify returns each way in which a result contradicts its own checks or its own method.
+// A result of a method that this release does not know cannot be verified, which is an error.
+func Verify(r evidence.Result) ([]string, error) {
+	m, known := methods[r.Method]
+	if !known {
+		return nil, fmt.Errorf("cannot be verified: this mcpassay does not know method %d", r.Method)
 	}
+	faults := m.against(r)
 	compare := func(field string, stated, computed any) {
 		if fmt.Sprint(stated) != fmt.Sprint(computed) {
 			faults = append(faults, fmt.Sprintf("%s is %v, but the checks give %v", field, stated, computed))
 		}
 	}
-	tally := checks.Judge(r.Checks, r.Decisions)
+	tally := m.judge(r.Checks, r.Decisions)
 	compare("verdict", r.Verdict, tally.Verdict)
 	compare("score", r.Score, tally.Score)
 	compare("earned", r.Earned, tally.Earned)
 	compare("checked", r.Checked, tally.Checked)
 	compare("unmet", r.Unmet, tally.Unmet)
-	return faults
+	return faults, nil
 }
 
-func againstMethod(stated []evidence.Check) []string {
+func (m method) against(r evidence.Result) []string {
+	stated := r.Checks
 	var faults, ids, wanted []string
 	for _, c := range stated {
 		ids = append(ids, c.ID)
 	}
-	for _, d := range checks.Definitions() {
+	for _, d := range m.checks {
 		wanted = append(wanted, d.ID)
 		if i := slices.Index(ids, d.ID); i >= 0 {
 			faults = append(faults, againstDefinition(stated[i], d)...)
@@ -45,7 +45,7 @@ func againstMethod(stated []evidence.Check) []string {
 	}
 	for i, id := range ids {
 		if !slices.Contains(wanted, id) {
-			faults = append(faults, fmt.Sprintf("%q is no check of method %d", id, checks.Method))
+			faults = append(faults, fmt.Sprintf("%q is no check of method %d", id, r.Method))
 		} else if slices.Index(ids, id) < i {
 			faults = append(faults, id+" appears again")
 		}
@@ -56,7 +56,7 @@ func againstMethod(stated []evidence.Check) []string {
 	return faults
 }
 
-func againstDefinition(c evidence.Check, d checks.Definition) []string {
+func againstDefinition(c evidence.Check, d Definition) []string {
 	var faults []string
 	require := func(holds bool, format string, args ...any) {
 		if !holds {

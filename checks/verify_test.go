@@ -1,25 +1,25 @@
-package verify
+package checks
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
-	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// sound passes everything but Scorecard, which is partial.
-func sound() evidence.Result {
-	r := evidence.Result{Method: checks.Method, Verdict: evidence.VerdictVerified, Score: 94, Earned: 94.15, Checked: 100}
-	for _, d := range checks.Definitions() {
+// soundResult passes everything but Scorecard, which is partial.
+func soundResult() evidence.Result {
+	r := evidence.Result{Method: Method, Verdict: evidence.VerdictVerified, Score: 94, Earned: 94.15, Checked: 100}
+	for _, d := range Definitions() {
 		r.Checks = append(r.Checks, evidence.Check{ID: d.ID, Status: evidence.Pass, Weight: d.Weight, Earned: float64(d.Weight)})
 	}
 	r.Checks[5].Status, r.Checks[5].Earned = evidence.Partial, 9.15
 	return r
 }
 
-func TestResult(t *testing.T) {
-	if faults := Result(sound()); faults != nil {
+func TestVerify(t *testing.T) {
+	if faults, err := Verify(soundResult()); faults != nil || err != nil {
 		t.Fatalf("a sound result has the faults %q", faults)
 	}
 	type result = *evidence.Result
@@ -44,22 +44,33 @@ func TestResult(t *testing.T) {
 		"license is marked critical, which this check never is": func(r result) { r.Checks[3].Critical = true },
 		"advisories is marked critical with the status pass":    func(r result) { r.Checks[7].Critical = true },
 	} {
-		r := sound()
+		r := soundResult()
 		tamper(&r)
-		if faults := Result(r); !slices.Contains(faults, want) {
+		if faults, _ := Verify(r); !slices.Contains(faults, want) {
 			t.Errorf("got %q, want %q", faults, want)
 		}
 	}
 }
 
-func TestAnotherMethodKeepsItsOwnChecks(t *testing.T) {
-	r := sound()
-	r.Method, r.Checks[3].ID = checks.Method-1, "licence_file"
-	if faults := Result(r); faults != nil {
-		t.Errorf("got %q", faults)
+func TestAnUnknownMethodCannotBeVerified(t *testing.T) {
+	r := evidence.Result{Method: 99, Verdict: evidence.VerdictVerified, Score: 100, Earned: 100, Checked: 100,
+		Checks: []evidence.Check{{ID: SourceRepository, Status: evidence.Pass, Weight: 100, Earned: 100}}}
+	if _, err := Verify(r); err == nil {
+		t.Error("it passed")
 	}
-	r.Score = 100
-	if faults := Result(r); len(faults) != 1 {
-		t.Errorf("got %q, want the score alone", faults)
+}
+
+func TestReleasedMethodsAreFrozen(t *testing.T) {
+	const second = "80 60 source_repository:10 package_repository:5 provenance:10 license:5 maintenance:5 scorecard:15 " +
+		"package_name:10! advisories:15! hidden_instructions:15! destructive_tools:5 handshake:5!"
+	got := fmt.Sprint(methods[2].minScore, methods[2].minCoverage)
+	for _, d := range methods[2].checks {
+		got += fmt.Sprintf(" %s:%d%s", d.ID, d.Weight, map[bool]string{true: "!"}[d.Critical])
+	}
+	if got != second {
+		t.Errorf("method 2 has changed; add a method instead: %s", got)
+	}
+	if m := methods[Method]; m.minScore != MinScore || m.minCoverage != MinCoverage {
+		t.Error("the exported thresholds are not the current method's")
 	}
 }

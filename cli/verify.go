@@ -16,11 +16,11 @@ func verifyCommand(a *app) *cobra.Command {
 		Use:   "verify [FILE-OR-DIR...]",
 		Short: "Recompute the scores and verdicts of records from their checks",
 		Long: `Recompute the score and verdict of every result from its checks, and hold the checks' ids, order, weights
-and points against the method. This shows that a record is consistent, not that its observations are true.
+and points against its method. This shows that a record is consistent, not that its observations are true.
 
 Give records, such as a downloaded evidence.json, or folders of them. The default is the data folder.
 
-Exit codes: 0 all agree; 1 a mismatch; 2 a file cannot be read.`,
+Exit codes: 0 all agree; 1 a mismatch; 2 a file cannot be read, or a result is of an unknown method.`,
 		Example: `  mcpassay verify
   mcpassay verify evidence.json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -32,7 +32,7 @@ Exit codes: 0 all agree; 1 a mismatch; 2 a file cannot be read.`,
 	}
 }
 
-type verifyCounts struct{ records, results, otherMethod, mismatched, unreadable int }
+type verifyCounts struct{ records, results, mismatched, unreadable int }
 
 func (a *app) verify(ctx context.Context, paths []string) error {
 	var n verifyCounts
@@ -50,12 +50,9 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 		}
 	}
 	fmt.Fprintf(a.stdout, "Records: %d, results: %d, mismatched: %d\n", n.records, n.results, n.mismatched)
-	if n.otherMethod > 0 {
-		fmt.Fprintf(a.stdout, "Results of another method than %d, of which only the sums were recomputed: %d\n", checks.Method, n.otherMethod)
-	}
 	switch {
 	case n.unreadable > 0:
-		return fmt.Errorf("paths that could not be verified: %d", n.unreadable)
+		return fmt.Errorf("paths or results that could not be verified: %d", n.unreadable)
 	case n.mismatched > 0:
 		return errFindings
 	}
@@ -72,10 +69,11 @@ func (a *app) verifyFile(file string, n *verifyCounts) {
 	n.records++
 	for i, result := range record.Results {
 		n.results++
-		if result.Method != checks.Method {
-			n.otherMethod++
+		faults, err := checks.Verify(result)
+		if err != nil {
+			n.unreadable++
+			a.warn(fmt.Errorf("%s: results[%d]: %w", file, i, err))
 		}
-		faults := verify.Result(result)
 		n.mismatched += min(1, len(faults))
 		for _, fault := range faults {
 			fmt.Fprintln(a.stdout, safetext.Line(fmt.Sprintf("%s: results[%d]: %s", file, i, fault)))

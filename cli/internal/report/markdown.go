@@ -53,11 +53,11 @@ func Markdown(r *evidence.Record) string {
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s |\n", checkName(check), label, points(check), strings.Join(lines, "<br>"))
 	}
-	for i, f := range fixes(r.Latest().Checks) {
+	for i, f := range fixes(r) {
 		if i == 0 {
 			b.WriteString("\n### Fixes, in order of what they gain\n\n")
 		}
-		fmt.Fprintf(&b, "%d. **%s** (%s): %s\n", i+1, checkName(f.check), f.gain(), text(f.text))
+		fmt.Fprintf(&b, "%d. **%s** (%s): %s\n", i+1, checkName(f.Check), f.gain(), text(f.text))
 	}
 	fmt.Fprintf(&b, "\n%s\n", disclaimer)
 	return b.String()

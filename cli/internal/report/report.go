@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -81,45 +80,37 @@ func overview(r *evidence.Record) []string {
 	return lines
 }
 
-// fix is something that the author can do, with what it gains.
+// fix is something that the author can do.
 type fix struct {
-	check evidence.Check
-	text  string
+	checks.Fix
+	text string
 }
 
-func (f fix) points() float64 { return float64(f.check.Weight) - f.check.Earned }
-
-// blocks reports whether the mark cannot be had without the fix.
-func (f fix) blocks() bool { return f.check.Critical || f.check.ID == checks.SourceRepository }
-
 func (f fix) gain() string {
-	gain := "+" + number(math.Round(f.points()*100)/100) + " points"
-	if f.blocks() {
+	gain := "+" + number(math.Round((float64(f.Weight)-f.Earned)*100)/100) + " points"
+	if f.Required {
 		gain += ", required"
 	}
 	return gain
 }
 
-// fixes returns what stands between the server and the mark first, and the rest by the points that they gain.
-func fixes(all []evidence.Check) []fix {
-	var required, others []fix
-	for _, check := range all {
-		var texts []string
-		for _, e := range check.Evidence {
-			if text := english().Evidence(e).Fix; text != "" && !e.Note && check.Status != evidence.Pass && check.Status != evidence.Error && !slices.Contains(texts, text) {
-				texts = append(texts, text)
-			}
-		}
-		switch f := (fix{check, strings.Join(texts, " ")}); {
-		case f.text == "":
-		case f.blocks():
-			required = append(required, f)
-		default:
-			others = append(others, f)
+// fixes returns the steps of the record's plan for which there is advice.
+func fixes(r *evidence.Record) []fix {
+	var all []fix
+	for _, step := range checks.PlanFor(r).Fixes {
+		if text := advice(step.Check); text != "" && step.Status != evidence.Error {
+			all = append(all, fix{step, text})
 		}
 	}
-	for _, list := range [][]fix{required, others} {
-		slices.SortStableFunc(list, func(a, b fix) int { return cmp.Compare(b.points(), a.points()) })
+	return all
+}
+
+func advice(check evidence.Check) string {
+	var texts []string
+	for _, e := range check.Evidence {
+		if text := english().Evidence(e).Fix; text != "" && !e.Note && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
 	}
-	return append(required, others...)
+	return strings.Join(texts, " ")
 }

@@ -33,7 +33,7 @@ func Text(r *evidence.Record, paint ansi.Painter) string {
 		}
 		writeCheck(&b, r.Latest().Checks[i], paint)
 	}
-	writeFixes(&b, r.Latest().Checks, paint)
+	writeFixes(&b, r, paint)
 	fmt.Fprintf(&b, "\n%s\n", paint(ansi.Dim, disclaimer))
 	return b.String()
 }
@@ -44,10 +44,8 @@ func Scan(result scan.Result, paint ansi.Painter) string {
 	fmt.Fprintf(&b, "%s (tools: %d)\n", paint(ansi.Bold, safetext.Line(result.File)), len(result.Tools))
 	for _, check := range result.Checks {
 		writeCheck(&b, check, paint)
-		for _, f := range fixes([]evidence.Check{check}) {
-			if check.Status == evidence.Fail {
-				fmt.Fprintf(&b, "%sFix: %s\n", indent, f.text)
-			}
+		if check.Status == evidence.Fail {
+			fmt.Fprintf(&b, "%sFix: %s\n", indent, advice(check))
 		}
 	}
 	return b.String()
@@ -77,11 +75,11 @@ func writeCheck(b *strings.Builder, check evidence.Check, paint ansi.Painter) {
 	}
 }
 
-func writeFixes(b *strings.Builder, all []evidence.Check, paint ansi.Painter) {
-	for i, f := range fixes(all) {
+func writeFixes(b *strings.Builder, r *evidence.Record, paint ansi.Painter) {
+	for i, f := range fixes(r) {
 		if i == 0 {
 			fmt.Fprintf(b, "\n%s\n", paint(ansi.Bold, "Fixes, in order of what they gain"))
 		}
-		fmt.Fprintf(b, "  %d. %s (%s): %s\n", i+1, checkName(f.check), f.gain(), f.text)
+		fmt.Fprintf(b, "  %d. %s (%s): %s\n", i+1, checkName(f.Check), f.gain(), f.text)
 	}
 }

@@ -1,3 +1,4 @@
+// Package verify finds and reads the records that the verify command is given.
 package verify
 
 import (

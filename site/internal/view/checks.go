@@ -55,7 +55,7 @@ func counted(c evidence.Check) bool {
 	return c.Status == evidence.Pass || c.Status == evidence.Partial || c.Status == evidence.Fail
 }
 
-func (s *Site) strip(all []evidence.Check) Strip {
+func (s *Site) strip(all []evidence.Check, earned float64, checked int) Strip {
 	const gap = 0.6
 	var strip Strip
 	total := 0
@@ -69,17 +69,16 @@ func (s *Site) strip(all []evidence.Check) Strip {
 		}
 		strip.Segments = append(strip.Segments, Segment{statusClass(c), decimal(x), decimal(width)})
 	}
-	tally := checks.Judge(all, nil)
-	strip.Legend = []Tag{{"pass", s.text("points_earned", "points", decimal(tally.Earned))}}
-	if lost := float64(tally.Checked) - tally.Earned; lost > 0 {
+	strip.Legend = []Tag{{"pass", s.text("points_earned", "points", decimal(earned))}}
+	if lost := float64(checked) - earned; lost > 0 {
 		class := "partial"
 		if slices.ContainsFunc(all, func(c evidence.Check) bool { return c.Status == evidence.Fail }) {
 			class = "fail"
 		}
 		strip.Legend = append(strip.Legend, Tag{class, s.text("points_lost", "points", decimal(lost))})
 	}
-	if total > tally.Checked {
-		strip.Legend = append(strip.Legend, Tag{"skip", s.text("points_unchecked", "points", strconv.Itoa(total-tally.Checked))})
+	if total > checked {
+		strip.Legend = append(strip.Legend, Tag{"skip", s.text("points_unchecked", "points", strconv.Itoa(total-checked))})
 	}
 	return strip
 }

@@ -94,7 +94,7 @@ func (s *Site) example() Example {
 		example.Checks = append(example.Checks, Check{Name: s.checkName(c.ID), Points: points(c), Tag: s.status(statusClass(c))})
 	}
 	tally := checks.Judge(all, nil)
-	example.Strip, example.Verdict = s.strip(all), s.verdict(tally.Verdict)
+	example.Strip, example.Verdict = s.strip(all, tally.Earned, tally.Checked), s.verdict(tally.Verdict)
 	example.Working = s.text("example_working", "earned", decimal(tally.Earned), "checked", strconv.Itoa(tally.Checked), "score", strconv.Itoa(tally.Score))
 	return example
 }

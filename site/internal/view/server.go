@@ -161,7 +161,7 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 }
 
 func (s *Site) result(latest *evidence.Result) *Result {
-	v := &Result{Score: score(latest), Checked: strconv.Itoa(latest.Checked), Date: s.date(latest.CheckedAt), Strip: s.strip(latest.Checks)}
+	v := &Result{Score: score(latest), Checked: strconv.Itoa(latest.Checked), Date: s.date(latest.CheckedAt), Strip: s.strip(latest.Checks, latest.Earned, latest.Checked)}
 	// A condition that is unmet only for lack of data is no failure, and must not look like one.
 	for _, c := range []struct {
 		id     evidence.Condition

@@ -6,7 +6,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 )
 
-func TestsourceURL(t *testing.T) {
+func TestSourceURL(t *testing.T) {
 	const repo = "https://github.com/acme/notes"
 	for want, all := range map[string][]map[string]string{
 		repo:             {{"Source-Code": repo, "Homepage": "https://github.com/acme/site"}, {"homepage": repo}, {"Repository": "https://github.com/sponsors/acme", "Home": repo}},
@@ -21,7 +21,7 @@ func TestsourceURL(t *testing.T) {
 	}
 }
 
-func TestanyForgeURL(t *testing.T) {
+func TestAnyForgeURL(t *testing.T) {
 	urls := map[string]string{"Chat": "https://chat.example/a/b", "Docs": "https://github.com/acme/notes#readme"}
 	if sourceURL(urls) != "" || anyForgeURL(urls) != urls["Docs"] {
 		t.Errorf("source %q, any %q", sourceURL(urls), anyForgeURL(urls))
