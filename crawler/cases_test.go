@@ -200,20 +200,28 @@ var endpointCases = []serverCase{
 	{"deprecated", func(_ *sim.World, s *sim.Server) { s.Listing.Deprecated = true }, "verified listing_deprecated"},
 }
 
+var caseGroups = map[string][]serverCase{"repository": repositoryCases, "package": packageCases, "endpoint": endpointCases}
+
+// crawlCases crawls a server for each case. Its name comes from the case's, so that adding one changes no other.
+func crawlCases(t *testing.T, cases []serverCase) (*directory, []*sim.Server) {
+	world := &sim.World{Files: map[string]string{}}
+	for i, c := range cases {
+		world.Servers = append(world.Servers, npmServer("case"+digest(c.name)[:6]+"/notes"))
+		c.change(world, world.Servers[i])
+	}
+	d := openWorld(t, world)
+	d.crawlAfter(0)
+	return d, world.Servers
+}
+
 // Both of GitHub's APIs must give the very same records.
 func TestCases(t *testing.T) {
 	t.Parallel()
-	for group, cases := range map[string][]serverCase{"repository": repositoryCases, "package": packageCases, "endpoint": endpointCases} {
-		world := &sim.World{Files: map[string]string{}}
-		for i, c := range cases {
-			world.Servers = append(world.Servers, npmServer(fmt.Sprintf("case%d/notes", i)))
-			c.change(world, world.Servers[i])
-		}
-		d := openWorld(t, world)
-		d.crawlAfter(0)
+	for group, cases := range caseGroups {
+		d, servers := crawlCases(t, cases)
 		for i, c := range cases {
 			t.Run(group+"/"+c.name, func(t *testing.T) {
-				(&directory{t: t, store: d.store, Options: d.Options}).expect(world.Servers[i], c.want)
+				(&directory{t: t, store: d.store, Options: d.Options}).expect(servers[i], c.want)
 			})
 		}
 
