@@ -55,10 +55,10 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 	}
 
 	record := newRecord(&server{name: draft.Name, listing: draft.Listing})
-	result, tools := judge(draft, record, o.Now)
+	result, kept := judge(draft, record, o.Now)
 	result.Trigger = evidence.TriggerForced
 	record.Add(result)
-	record.ToolLists, record.Tools = tools.Lists, append([]evidence.Tool{}, tools.Tools...)
+	record.ToolLists, record.Tools = kept.Lists, append([]evidence.Tool{}, kept.Tools.Tools...)
 	if !recordable(&result) {
 		record.Pending = &evidence.Pending{Since: o.Now, Code: codeOf(firstError(&result))}
 	}
@@ -90,7 +90,7 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 	default:
 		listed, err = fromSources(ctx, o, layer, target)
 	}
-	return collect.NewDraft(listed.Name, listed.Listing, nil, evidence.Seen{}), err
+	return collect.NewDraft(listed.Name, listed.Listing, nil, facts.Known{}), err
 }
 
 var gitHubPage = regexp.MustCompile(`(?i)^(https?://)?(www\.)?github\.com(/|$)`)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/collect"
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/results.golden")
@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite testdata/results.golden")
 func TestResultsChangeOnlyWithTheRulesVersion(t *testing.T) {
 	t.Parallel()
 	const path = "testdata/results.golden"
-	got := map[string]string{"rules": collect.Rules()}
+	got := map[string]string{"rules": carry.Rules()}
 	for group, cases := range caseGroups {
 		d, servers := crawlCases(t, cases)
 		for i, c := range cases {
@@ -37,7 +37,7 @@ func TestResultsChangeOnlyWithTheRulesVersion(t *testing.T) {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(got)) {
 		if want[name] != "" && want[name] != got[name] && want["rules"] == got["rules"] {
-			t.Errorf("%q has another result: raise revision in collect, or Version in injection or toolsource", name)
+			t.Errorf("%q has another result: raise revision in carry, or Version in injection or toolsource", name)
 		}
 		fmt.Fprintln(&text, got[name], name)
 	}

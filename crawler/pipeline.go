@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
@@ -104,8 +105,7 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 			c.leavePending(s, "github_unavailable")
 			continue
 		}
-		draft := collect.NewDraft(s.name, s.listing, s.decisions, s.seen)
-		draft.HadAdvisory = s.hasAdvisory
+		draft := collect.NewDraft(s.name, s.listing, s.decisions, carry.Known(s.seen))
 		jobs, drafts = append(jobs, job{s, draft}), append(drafts, draft)
 	}
 	c.collector.Prepare(ctx, drafts)

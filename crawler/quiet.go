@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -42,6 +41,8 @@ type heldJob struct {
 	at time.Time
 }
 
+func (s *server) answeredBefore(url string) bool { return slices.Contains(s.seen.Answered, url) }
+
 func failed(e facts.Endpoint) bool { return e.Outcome == facts.Silent || e.Outcome == facts.NotMCP }
 
 // unreached also counts what is already known to be our trouble.
@@ -57,13 +58,13 @@ func (q *quietEndpoints) holds(j job) bool {
 		q.known, q.silent = map[string]bool{}, map[string]bool{}
 	}
 	for _, e := range j.draft.Endpoints {
-		if j.draft.AnsweredBefore(e.URL) && (unreached(e) || collect.Answers(e)) {
+		if j.answeredBefore(e.URL) && (unreached(e) || e.Answers()) {
 			q.known[e.URL] = unreached(e)
 		}
 		if e.Outcome == facts.Silent {
 			q.silent[e.URL] = true
 		}
-		q.anyReached = q.anyReached || collect.Answers(e) || e.Outcome == facts.NotMCP
+		q.anyReached = q.anyReached || e.Answers() || e.Outcome == facts.NotMCP
 	}
 	if !slices.ContainsFunc(j.draft.Endpoints, failed) {
 		return false
@@ -86,9 +87,9 @@ func (c *crawl) settleQuiet(ctx context.Context) {
 			case !failed(e):
 			case code != "":
 				j.draft.Endpoints[n] = facts.Endpoint{URL: e.URL, Outage: &facts.Outage{Service: facts.Endpoints, Cause: facts.Network}}
-			case time.Since(j.at) > secondChanceAfter && (e.Outcome == facts.Silent || j.draft.AnsweredBefore(e.URL)):
+			case time.Since(j.at) > secondChanceAfter && (e.Outcome == facts.Silent || j.answeredBefore(e.URL)):
 				again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL})
-				if collect.Answers(again) || again.Outage != nil && j.draft.AnsweredBefore(e.URL) {
+				if again.Answers() || again.Outage != nil && j.answeredBefore(e.URL) {
 					j.draft.Endpoints[n] = again
 				}
 			}
@@ -139,7 +140,7 @@ func (c *crawl) unaskedEndpoints() []evidence.Remote {
 	for _, s := range servers {
 		for _, remote := range s.listing.Remotes {
 			_, asked := c.quiet.known[remote.URL]
-			if s.active() && !asked && !taken[remote.URL] && slices.Contains(s.seen.Answered, remote.URL) && !reviews.Forbids(s.decisions, remote.URL) {
+			if s.active() && !asked && !taken[remote.URL] && s.answeredBefore(remote.URL) && !reviews.Forbids(s.decisions, remote.URL) {
 				remotes, taken[remote.URL] = append(remotes, remote), true
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/tooldiff"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -21,7 +22,7 @@ func (c *crawl) record(j job, pendingCode string) {
 	if record == nil {
 		return
 	}
-	result, tools := judge(j.draft, record, c.Now)
+	result, kept := judge(j.draft, record, c.Now)
 	if !recordable(&result) {
 		c.markPending(j.server, record, cmp.Or(pendingCode, codeOf(firstError(&result))))
 		return
@@ -31,14 +32,14 @@ func (c *crawl) record(j job, pendingCode string) {
 			c.Warn(fmt.Errorf("reviews.toml: %s has no finding %s, so its dismissal has no effect", j.name, d.Finding))
 		}
 	}
-	seen := j.draft.Seen()
+	seen := kept.Seen
 	seen.Listing, seen.Review = j.digest, reviewDigest(j.decisions)
 
 	// A recheck is a look at whether the last result still holds, unless it finds that there is news.
 	if j.trigger != evidence.TriggerRecheck || isNews(record, &result, &seen) {
 		result.Trigger = j.trigger
 		record.Add(result)
-		record.Listing, record.Seen, record.ToolLists, record.Tools = j.draft.Listing, seen, tools.Lists, tools.Tools
+		record.Listing, record.Seen, record.ToolLists, record.Tools = j.draft.Listing, seen, kept.Lists, kept.Tools.Tools
 	}
 	record.Pending, record.Delisted = nil, nil
 	if c.write(j.server, record) {
@@ -47,13 +48,13 @@ func (c *crawl) record(j job, pendingCode string) {
 }
 
 // judge runs the checks on a draft, with the record's earlier tool lists standing in where needed.
-func judge(draft *collect.Draft, record *evidence.Record, now time.Time) (evidence.Result, collect.Tools) {
-	tools := draft.SettleTools(collect.Tools{Lists: record.ToolLists, Tools: record.Tools}, now)
+func judge(draft *collect.Draft, record *evidence.Record, now time.Time) (evidence.Result, carry.Kept) {
+	kept := carry.Apply(&draft.Server, record, now)
 	result := checks.Run(&draft.Server, now)
 	if record.Latest() != nil {
-		result.ToolChanges = tooldiff.Compare(record.Tools, tools.Tools)
+		result.ToolChanges = tooldiff.Compare(record.Tools, kept.Tools.Tools)
 	}
-	return result, tools
+	return result, kept
 }
 
 // recordable is the rule for runs with errors: such a run can take the mark away, but never grant it.

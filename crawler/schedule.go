@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/collect"
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
@@ -38,7 +38,7 @@ func (s *server) triggerAt(now time.Time, force bool) evidence.Trigger {
 		return ""
 	case force:
 		return evidence.TriggerForced
-	case s.wasDelisted, s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), s.seen.Rules != collect.Rules():
+	case s.wasDelisted, s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), s.seen.Rules != carry.Rules():
 		return evidence.TriggerChanged
 	case age >= weekly:
 		return evidence.TriggerWeekly

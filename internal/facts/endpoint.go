@@ -22,6 +22,11 @@ type Endpoint struct {
 	Instructions string
 }
 
+// Answers reports whether the endpoint showed that it is there.
+func (e Endpoint) Answers() bool {
+	return e.Outcome == Answered || e.Outcome == NeedsSignIn || e.Outcome == Restricted
+}
+
 // Opening is how an endpoint met the MCP opening.
 type Opening string
 

@@ -42,14 +42,30 @@ type Release struct {
 	Deprecated bool
 	// Servers are the names given by mcpName or "mcp-name:" lines.
 	Servers []string
+	// ETag allows a conditional request for the latest release.
+	ETag string
 }
 
-// Archive is what a package's files gave, apart from its tools.
+// Archive is what a package's files gave.
 type Archive struct {
+	// Digest is empty when the archive should be tried again next time.
+	Digest string
+	// Reused is set when the archive was not downloaded, because the record holds what it gave.
+	Reused bool
 	// Unread is the evidence code that says why the archive gave nothing.
-	Unread string
-	Readme *evidence.Readme
+	Unread       string
+	Readme       *evidence.Readme
+	Tools        []evidence.Tool
+	Instructions string
+	Cut          bool
 }
+
+// The evidence codes for an archive that gave nothing.
+const (
+	ArchiveTooLarge    = "archive_too_large"
+	ArchiveUnreadable  = "archive_unreadable"
+	ArchiveUnavailable = "archive_unavailable"
+)
 
 // Provenance is the outcome of verifying an attestation.
 type Provenance struct {

@@ -22,25 +22,6 @@ import (
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// The evidence codes for an archive that gave nothing.
-const (
-	tooLarge    = "archive_too_large"
-	unreadable  = "archive_unreadable"
-	unavailable = "archive_unavailable"
-)
-
-// contents is what an archive gave.
-type contents struct {
-	facts.Archive
-	// digest is empty when the archive should be tried again next time.
-	digest string
-	// stored is set when the archive was not downloaded, because the record holds its tools.
-	stored       bool
-	tools        []evidence.Tool
-	instructions string
-	cut          bool
-}
-
 func packageOrigin(p evidence.Package) string { return ecosystem.Key(p.Registry, p.Name) }
 
 // readArchive reads the archive of the draft's ith package, unless the last result did.
@@ -50,41 +31,32 @@ func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
 	switch {
 	case info != nil && len(info.Files) > 0:
 		file = info.Files[0]
-	case p.Listed.Registry == evidence.MCPB && p.Listed.SHA256 != "" && d.folder == nil:
+	case p.Listed.Registry == evidence.MCPB && p.Listed.SHA256 != "" && !d.unreleased:
 		file, p.Page = registry.File{URL: p.Listed.Name, Digest: "sha256:" + strings.ToLower(p.Listed.SHA256)}, p.Listed.Name
 	case info == nil:
 		return
 	}
 
-	var fact facts.Fact[contents]
-	seen := d.seenPackage(p.Listed)
-	if file.Digest != "" && seen.Archive == shortDigest(file.Digest) {
-		fact = facts.Found(contents{Archive: facts.Archive{Unread: seen.Unread, Readme: seen.Readme}, digest: seen.Archive, stored: true})
-	} else {
-		key := file.URL + " " + file.Digest
-		fact = c.contents.Get(key, func() facts.Fact[contents] { return c.download(ctx, file, info == nil) })
-		if !c.shared[packageOrigin(p.Listed)] {
-			c.contents.Forget(key)
-		}
+	if file.Digest != "" && d.known.Packages[packageOrigin(p.Listed)].Archive == shortDigest(file.Digest) {
+		p.Archive = facts.Found(facts.Archive{Digest: shortDigest(file.Digest), Reused: true})
+		return
 	}
-	if fact.Value != nil && fact.Value.Unread == unavailable && info != nil && seen.Version != "" && seen.Unread != unavailable {
-		// The registry served this package before, and its lapse must not clear what was found there.
-		fact = facts.Unavailable[contents](&facts.Outage{Service: facts.Archives, Cause: facts.Refused})
+	key := file.URL + " " + file.Digest
+	p.Archive = c.contents.Get(key, func() facts.Fact[facts.Archive] { return c.download(ctx, file, info == nil) })
+	if !c.shared[packageOrigin(p.Listed)] {
+		c.contents.Forget(key)
 	}
-	if fact.Value != nil && fact.Value.Readme == nil && !fact.Value.stored && info != nil {
-		fact = c.withRegistryReadme(ctx, p.Listed, info, *fact.Value)
-	}
-	if p.Archive.Outage, d.read[i] = fact.Outage, fact.Value; fact.Value != nil {
-		p.Archive.Value = &fact.Value.Archive
+	if p.Archive.Value != nil && p.Archive.Value.Readme == nil && info != nil {
+		p.Archive = c.withRegistryReadme(ctx, p.Listed, info, *p.Archive.Value)
 	}
 }
 
 // withRegistryReadme falls back on the registry's copy of the README, for an archive that gave none.
-func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *release, read contents) facts.Fact[contents] {
+func (c *Collector) withRegistryReadme(ctx context.Context, p evidence.Package, info *release, read facts.Archive) facts.Fact[facts.Archive] {
 	if read.Readme = info.readme; read.Readme == nil {
 		history := c.history(ctx, p.Registry, p.Name)
 		if history.Outage != nil {
-			return facts.Unavailable[contents](history.Outage)
+			return facts.Unavailable[facts.Archive](history.Outage)
 		}
 		if history.Value != nil && history.Value.ReadmeVersion == info.Version {
 			read.Readme = history.Value.readme
@@ -101,19 +73,19 @@ func shortDigest(digest string) string {
 
 // download fetches and reads an archive. fromListing is set when its address and digest are the publisher's
 // word rather than a registry's, so that a wrong one is no outage.
-func (c *Collector) download(ctx context.Context, file registry.File, fromListing bool) facts.Fact[contents] {
-	unread := func(code string) facts.Fact[contents] {
-		read := contents{Archive: facts.Archive{Unread: code}}
-		if code != unavailable {
-			read.digest = shortDigest(file.Digest)
+func (c *Collector) download(ctx context.Context, file registry.File, fromListing bool) facts.Fact[facts.Archive] {
+	unread := func(code string) facts.Fact[facts.Archive] {
+		read := facts.Archive{Unread: code}
+		if code != facts.ArchiveUnavailable {
+			read.Digest = shortDigest(file.Digest)
 		}
 		return facts.Found(read)
 	}
 	if file.Digest == "" || safetext.WebURL(file.URL) == "" {
-		return unread(unavailable)
+		return unread(facts.ArchiveUnavailable)
 	}
 	if file.Size > archive.MaxCompressed {
-		return unread(tooLarge)
+		return unread(facts.ArchiveTooLarge)
 	}
 	c.slots <- struct{}{}
 	defer func() { <-c.slots }()
@@ -126,23 +98,23 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	big, isBig := errors.AsType[*web.TooLargeError](err)
 	switch {
 	case isBig && (big.Declared || string(big.Head[:]) == "\x1f\x8b" || string(big.Head[:]) == "PK"):
-		return unread(tooLarge)
+		return unread(facts.ArchiveTooLarge)
 	case web.IsStatus(err, http.StatusNotFound), web.IsStatus(err, http.StatusGone), errors.Is(err, web.ErrPrivate), fromListing && isListingsFault(err):
-		return unread(unavailable)
+		return unread(facts.ArchiveUnavailable)
 	case err != nil:
-		return facts.Unavailable[contents](client.Outage(err))
+		return facts.Unavailable[facts.Archive](client.Outage(err))
 	}
 
 	source, err := toolsource.Read(reply.Body)
 	switch {
 	case errors.Is(err, archive.ErrTooLarge):
-		return unread(tooLarge)
+		return unread(facts.ArchiveTooLarge)
 	case err != nil:
-		return unread(unreadable)
+		return unread(facts.ArchiveUnreadable)
 	}
-	return facts.Found(contents{
-		Archive: facts.Archive{Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false)},
-		digest:  shortDigest(file.Digest), tools: source.Tools, instructions: source.Instructions, cut: source.Cut,
+	return facts.Found(facts.Archive{
+		Digest: shortDigest(file.Digest), Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false),
+		Tools: source.Tools, Instructions: source.Instructions, Cut: source.Cut,
 	})
 }
 

@@ -6,10 +6,8 @@
 package collect
 
 import (
-	"fmt"
 	"time"
 
-	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/crawler/internal/depsdev"
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
@@ -20,24 +18,13 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
-	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// revision is raised when a check or a collector changes what a server can be judged to be.
-const revision = 1
-
 // archiveSlots bounds the archives in memory at once.
 const archiveSlots = 6
-
-// Rules identifies our rules. When it changes, every server is due and nothing read before is reused.
-func Rules() string {
-	return fmt.Sprintf("%d.%d.%d.%d.%s", checks.Method, revision, injection.Version, toolsource.Version, lookalike.Version())
-}
 
 // Collector holds the clients and what they have answered in one run.
 type Collector struct {
@@ -64,7 +51,7 @@ type Collector struct {
 
 	// Tool lists are large, so they are kept only for the origins that several listings name.
 	shared   map[string]bool
-	contents memo.Map[string, facts.Fact[contents]]
+	contents memo.Map[string, facts.Fact[facts.Archive]]
 	sessions memo.Map[evidence.Remote, facts.Endpoint]
 }
 
@@ -115,26 +102,16 @@ func (c *Collector) Requests() map[facts.Service]int {
 // Draft is a server whose facts are being gathered.
 type Draft struct {
 	facts.Server
-	// previous is what the last result saw, less whatever other rules made of it.
-	previous evidence.Seen
-	// releases and read go with Packages, by index.
+	known facts.Known
+	// releases go with Packages, by index.
 	releases []*release
-	read     []*contents
 	// guessed is set when the repository is one that a package only mentions.
 	guessed bool
-	// HadAdvisory is set when the last result had a critical advisory.
-	HadAdvisory bool
-	// folder holds the tools of a project folder, whose packages are not looked up.
-	folder *facts.ToolList
+	// unreleased is set for a project folder, whose packages are not looked up.
+	unreleased bool
 }
 
-// NewDraft starts on a server. previous is its record's Seen, if it has one.
-func NewDraft(name string, listing evidence.Listing, decisions []evidence.Decision, previous evidence.Seen) *Draft {
-	if previous.Rules != Rules() {
-		previous.Readme, previous.Packages = nil, append([]evidence.SeenPackage(nil), previous.Packages...)
-		for i := range previous.Packages {
-			previous.Packages[i].Archive, previous.Packages[i].Readme = "", nil
-		}
-	}
-	return &Draft{Server: facts.Server{Name: name, Listing: listing, Decisions: decisions}, previous: previous}
+// NewDraft starts on a server.
+func NewDraft(name string, listing evidence.Listing, decisions []evidence.Decision, known facts.Known) *Draft {
+	return &Draft{Server: facts.Server{Name: name, Listing: listing, Decisions: decisions}, known: known}
 }

@@ -55,10 +55,7 @@ func (d *Draft) remotes() []evidence.Remote {
 	return remotes
 }
 
-// AnsweredBefore reports whether an endpoint answered for the last result.
-func (d *Draft) AnsweredBefore(url string) bool { return slices.Contains(d.previous.Answered, url) }
-
-// Answers reports whether an endpoint showed that it is there.
-func Answers(e facts.Endpoint) bool {
-	return e.Outcome == facts.Answered || e.Outcome == facts.NeedsSignIn || e.Outcome == facts.Restricted
+func toolSize(tool evidence.Tool) int {
+	const overhead = 100
+	return overhead + len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
 }

@@ -51,8 +51,9 @@ func FolderDraft(dir string) (*Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	d := NewDraft(cmp.Or(name, dir), listing, nil, evidence.Seen{})
+	d := NewDraft(cmp.Or(name, dir), listing, nil, facts.Known{})
 	d.Local = injection.ReadmeFile(source.ReadmePath, source.Readme, false)
-	d.folder = &facts.ToolList{Tools: source.Tools, ToolList: evidence.ToolList{Origin: "folder", FromSource: true, Cut: source.Cut, Instructions: source.Instructions}}
+	d.unreleased = true
+	d.ToolLists = []facts.ToolList{{Tools: source.Tools, ToolList: evidence.ToolList{Origin: "folder", FromSource: true, Cut: source.Cut, Instructions: source.Instructions}}}
 	return d, nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/osv"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
-	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -51,11 +50,6 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 	a := c.audits.Get(key, func() audit { return c.audit(ctx, key, info) })
 	p.Provenance, p.Advisories, p.Dependencies = a.provenance, a.advisories, a.dependencies
 	p.Release.Value.PublishedAt = a.publishedAt
-	seen := d.seenPackage(p.Listed)
-	if a.dependencies == (facts.Fact[facts.Dependencies]{}) && d.HadAdvisory && seen.Graph && seen.Version == info.Version {
-		// The graph that showed the advisory has gone, which is no sign that the advisory has.
-		p.Dependencies.Outage = &facts.Outage{Service: facts.DepsDev, Cause: facts.BadReply}
-	}
 
 	if attested := p.Provenance.Value; attested != nil && attested.Outcome == facts.Attested {
 		p.ProvenanceRepository = reference(attested.Repository)
@@ -135,8 +129,7 @@ func (c *Collector) addOtherVersions(ctx context.Context, d *Draft, p *facts.Pac
 	if p.Release.Value != nil {
 		checked = p.Release.Value.Version
 	} else {
-		before := d.seenPackage(p.Listed)
-		versions = append(versions, cmp.Or(before.Version, before.LastVersion))
+		versions = append(versions, d.known.Packages[packageOrigin(p.Listed)].Version)
 	}
 	for _, version := range versions {
 		exact, ok := ecosystem.Of(p.Listed.Registry).Exact(version)
@@ -158,14 +151,4 @@ func (c *Collector) addOtherVersions(ctx context.Context, d *Draft, p *facts.Pac
 		}
 		p.Advisories.Value = &all
 	}
-}
-
-// seenPackage returns what the last result saw of a package; it is zero for a new one.
-func (d *Draft) seenPackage(p evidence.Package) evidence.SeenPackage {
-	for _, seen := range d.previous.Packages {
-		if ecosystem.Key(seen.Registry, seen.Name) == packageOrigin(p) {
-			return seen
-		}
-	}
-	return evidence.SeenPackage{}
 }

@@ -43,7 +43,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 			continue
 		}
 		p := facts.Package{Listed: listed, Unchecked: c.unchecked(listed)}
-		if d.folder != nil {
+		if d.unreleased {
 			p.Unchecked = "package_unreleased"
 		}
 		var info *release
@@ -56,7 +56,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 			p.Release, p.Page = facts.Found(info.Release), c.registries[listed.Registry].Page(listed.Name, info.Version)
 			p.Repository = reference(info.Repository)
 		}
-		d.Packages, d.releases, d.read = append(d.Packages, p), append(d.releases, info), append(d.read, nil)
+		d.Packages, d.releases = append(d.Packages, p), append(d.releases, info)
 	}
 }
 

@@ -153,7 +153,7 @@ func (d *Draft) want(s survey) wanted {
 	if repo == nil || repo.Blocked {
 		return w
 	}
-	switch found, known := s.readme.Value, d.previous.Readme; {
+	switch found, known := s.readme.Value, d.known.Readme; {
 	case found == nil || s.read:
 	case known != nil && known.Digest == found.Digest && known.Path == found.Path:
 		d.Repository.Readme = facts.Found(*known)

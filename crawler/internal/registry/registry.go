@@ -51,7 +51,7 @@ type Attester interface {
 
 // Watcher is a registry that can tell cheaply that a package has not changed.
 type Watcher interface {
-	// Since returns the latest release, unless the package still has the given [Info.ETag].
+	// Since returns the latest release, unless the package still has the given ETag.
 	Since(ctx context.Context, name, etag string) (fact facts.Fact[Info], unchanged bool)
 }
 
@@ -74,8 +74,6 @@ type Info struct {
 	// Readme and History are set when the release's document held them.
 	Readme  Readme
 	History *History
-	// ETag allows a conditional request for the latest release.
-	ETag string
 }
 
 // File is an archive.

@@ -1,4 +1,4 @@
-package collect
+package carry
 
 import (
 	"cmp"
@@ -76,10 +76,11 @@ func (t *Tools) find(origin string) (list facts.ToolList, found bool) {
 	return facts.ToolList{ToolList: t.Lists[i], Tools: t.of(t.Lists[i])}, true
 }
 
-// SettleTools decides which tool lists are judged, given those that the record holds, and returns what to store.
-func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
+// settleTools decides which tool lists are judged, given those that the record holds, and returns what to store.
+func settleTools(s *facts.Server, earlier Tools, now time.Time) Tools {
 	var kept Tools
-	d.ToolLists = nil
+	given := s.ToolLists
+	s.ToolLists = nil
 	keep := func(list facts.ToolList, judge bool) {
 		if _, twice := kept.find(list.Origin); twice {
 			return
@@ -89,26 +90,26 @@ func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
 			list.Tools = nil
 		}
 		if judge {
-			d.ToolLists = append(d.ToolLists, list)
+			s.ToolLists = append(s.ToolLists, list)
 		}
 	}
-	if d.folder != nil {
-		d.folder.SeenAt = now
-		keep(*d.folder, true)
+	for _, list := range given {
+		list.SeenAt = now
+		keep(list, true)
 	}
-	for _, e := range d.Endpoints {
-		if list, ok := endpointList(e, d.lastList(e.URL, &earlier), now); ok {
+	for _, e := range s.Endpoints {
+		if list, ok := endpointList(e, lastList(s, e.URL, &earlier), now); ok {
 			list.Source = e.URL
 			keep(list, true)
 		}
 	}
-	for i, p := range d.Packages {
-		list, had := earlier.find(packageOrigin(p.Listed))
-		read := d.read[i]
-		if read != nil && !read.stored {
-			had = len(read.tools) > 0 || read.instructions != "" || read.cut
-			list = facts.ToolList{Tools: read.tools, ToolList: evidence.ToolList{
-				Origin: packageOrigin(p.Listed), SeenAt: now, FromSource: true, Cut: read.cut, Instructions: read.instructions,
+	for _, p := range s.Packages {
+		list, had := earlier.find(originOf(p.Listed))
+		read := p.Archive.Value
+		if read != nil && !read.Reused {
+			had = len(read.Tools) > 0 || read.Instructions != "" || read.Cut
+			list = facts.ToolList{Tools: read.Tools, ToolList: evidence.ToolList{
+				Origin: originOf(p.Listed), SeenAt: now, FromSource: true, Cut: read.Cut, Instructions: read.Instructions,
 				Version: cmp.Or(p.Release.Value, &facts.Release{Version: p.Listed.Version}).Version,
 			}}
 		}
@@ -122,12 +123,12 @@ func (d *Draft) SettleTools(earlier Tools, now time.Time) Tools {
 
 // lastList returns an endpoint's last list. One that has none takes over that of an address which the
 // listing has dropped, so that moving clears nothing either.
-func (d *Draft) lastList(url string, earlier *Tools) facts.ToolList {
+func lastList(s *facts.Server, url string, earlier *Tools) facts.ToolList {
 	if list, had := earlier.find(url); had {
 		return list
 	}
 	for _, other := range earlier.Lists {
-		if !other.FromSource && !slices.ContainsFunc(d.Endpoints, func(e facts.Endpoint) bool { return e.URL == other.Origin }) {
+		if !other.FromSource && !slices.ContainsFunc(s.Endpoints, func(e facts.Endpoint) bool { return e.URL == other.Origin }) {
 			list, _ := earlier.find(other.Origin)
 			list.Origin = url
 			return list

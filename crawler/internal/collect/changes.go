@@ -11,42 +11,6 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-// Seen returns what the next run will compare. What could not be read now stays as it was last seen.
-func (d *Draft) Seen() evidence.Seen {
-	seen := evidence.Seen{Rules: Rules()}
-	if repo := d.Repository; repo != nil && repo.Address.OnGitHub() {
-		seen.Repository, seen.Folder, seen.Readme = repo.Address.Path, repo.Folder, repo.Readme.Value
-		if repo.GitHub.Outage != nil || repo.Readme.Outage != nil {
-			seen.Readme = d.previous.Readme
-		}
-	}
-	for i, p := range d.Packages {
-		before := d.seenPackage(p.Listed)
-		now := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
-		if info := d.releases[i]; info != nil {
-			now.Version, now.ETag = info.Version, info.ETag
-			now.Graph = p.Dependencies.Value != nil || p.Dependencies.Outage != nil && before.Graph && before.Version == info.Version
-		} else {
-			now.LastVersion = cmp.Or(before.Version, before.LastVersion)
-		}
-		if read := d.read[i]; read != nil {
-			now.Archive, now.Unread, now.Readme = read.digest, read.Unread, read.Readme
-		}
-		switch {
-		case p.Release.Outage != nil && before.Name != "":
-			seen.Packages = append(seen.Packages, before)
-		case p.Unchecked == "" || now.Archive != "":
-			seen.Packages = append(seen.Packages, now)
-		}
-	}
-	for _, e := range d.Endpoints {
-		if Answers(e) || e.Outage != nil && d.AnsweredBefore(e.URL) {
-			seen.Answered = append(seen.Answered, e.URL)
-		}
-	}
-	return seen
-}
-
 // ReadmesChanged tells for each server whether its repository's README is another than was seen.
 // What cannot be asked counts as unchanged.
 func (c *Collector) ReadmesChanged(ctx context.Context, seen []*evidence.Seen) []bool {
