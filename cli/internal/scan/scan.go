@@ -91,6 +91,8 @@ func fromArchive(path string) (facts.Server, error) {
 		return facts.Server{}, fmt.Errorf("%s: %w", path, err)
 	} else if err != nil {
 		return facts.Server{}, fmt.Errorf("%s: not a readable package archive: %w", path, err)
+	} else if contents.Fault != "" {
+		return facts.Server{}, fmt.Errorf("%s: reading the source failed, which is a fault of ours to report: %s", path, contents.Fault)
 	}
 	list := facts.ToolList{Tools: contents.Tools, ToolList: evidence.ToolList{FromSource: true, Cut: contents.Cut, Instructions: contents.Instructions}}
 	return facts.Server{ToolLists: []facts.ToolList{list}, Local: injection.ReadmeFile(contents.ReadmePath, contents.Readme, false)}, nil

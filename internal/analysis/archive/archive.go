@@ -17,8 +17,9 @@ import (
 const (
 	MaxCompressed = 32 << 20
 	maxExpanded   = 256 << 20
-	maxEntries    = 20_000
 	maxPath       = 1024
+	// maxEntries is for a zip, whose directory is held in memory. A tar's headers count as expanded bytes.
+	maxEntries = 150_000
 )
 
 // ErrTooLarge matches the error for an archive past any limit. Every other error means a malformed archive.
@@ -30,37 +31,22 @@ var (
 	errEntries    = fmt.Errorf("%w: over %d files", ErrTooLarge, maxEntries)
 )
 
-// Entry is a regular file in an archive.
+// Entry is a file in an archive.
 type Entry struct {
-	// Path is clean and relative, with slashes.
+	// Path is clean and relative, with slashes. It is empty for content that is no regular file inside the archive.
 	Path string
 	Size int64
 	open func() (io.ReadCloser, error)
 }
 
-// Read returns the entry's Size bytes. It works once, and only during the visit.
-func (e Entry) Read() ([]byte, error) {
-	r, err := e.open()
-	if err != nil {
-		return nil, fmt.Errorf("%q: %w", e.Path, err)
-	}
-	defer func() { _ = r.Close() }()
-	data := make([]byte, e.Size)
-	if _, err := io.ReadFull(r, data); err != nil {
-		return nil, fmt.Errorf("%q: %w", e.Path, err)
-	}
-	// Reading on to the end makes zip compare the size and the checksum.
-	if _, err := io.Copy(io.Discard, r); err != nil {
-		return nil, fmt.Errorf("%q: %w", e.Path, err)
-	}
-	return data, nil
-}
+// Open returns the entry's Size bytes. It works once, and only during the visit.
+// Reading on to the end makes zip compare the size and the checksum.
+func (e Entry) Open() (io.ReadCloser, error) { return e.open() }
 
 // IsZip reports whether data starts like a zip archive.
 func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
 
-// Walk visits the regular files of a gzipped tar or zip archive in their stored order, and stops at the first error.
-// Links, devices and paths that leave the archive are passed over.
+// Walk visits the files of a gzipped tar or zip archive in their stored order, and stops at the first error.
 func Walk(data []byte, visit func(Entry) error) error {
 	switch {
 	case len(data) > MaxCompressed:
@@ -81,7 +67,7 @@ func walkTar(data []byte, visit func(Entry) error) error {
 	// Headers and padding count on the stream; sparse files, which take no room there, count by their stated size.
 	r := tar.NewReader(&cappedReader{r: gz, left: maxExpanded})
 	var stated int64
-	for count := 0; ; count++ {
+	for {
 		h, err := r.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -90,14 +76,12 @@ func walkTar(data []byte, visit func(Entry) error) error {
 			return err
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return fmt.Errorf("bad tar data: %w", err)
-		case count == maxEntries:
-			return errEntries
 		case h.Size > maxExpanded-stated:
 			return errExpanded
 		}
 		stated += max(h.Size, 0)
-		name, ok := cleanPath(h.Name)
-		if !ok || h.Typeflag != tar.TypeReg {
+		name := cleanPath(h.Name, h.Typeflag == tar.TypeReg || h.Typeflag == tar.TypeCont)
+		if name == "" && h.Size <= 0 {
 			continue
 		}
 		open := func() (io.ReadCloser, error) { return io.NopCloser(r), nil }
@@ -109,8 +93,7 @@ func walkTar(data []byte, visit func(Entry) error) error {
 
 func walkZip(data []byte, visit func(Entry) error) error {
 	// The zip reader allocates for every entry of the directory, whatever count the archive states.
-	// The margin allows for stored archives inside this one.
-	if bytes.Count(data, []byte("PK\x01\x02")) > 4*maxEntries {
+	if bytes.Count(data, []byte("PK\x01\x02")) > maxEntries {
 		return errEntries
 	}
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -121,8 +104,8 @@ func walkZip(data []byte, visit func(Entry) error) error {
 		return err
 	}
 	for _, f := range r.File {
-		name, ok := cleanPath(f.Name)
-		if !ok || !f.Mode().IsRegular() {
+		name := cleanPath(f.Name, f.Mode().IsRegular())
+		if name == "" && f.UncompressedSize64 == 0 {
 			continue
 		}
 		if err := visit(Entry{Path: name, Size: int64(f.UncompressedSize64), open: f.Open}); err != nil {
@@ -134,9 +117,6 @@ func walkZip(data []byte, visit func(Entry) error) error {
 
 // checkZipLimits may trust the stated sizes, because the zip reader refuses to go past them.
 func checkZipLimits(files []*zip.File) error {
-	if len(files) > maxEntries {
-		return errEntries
-	}
 	var expanded, compressed uint64
 	for _, f := range files {
 		if f.UncompressedSize64 > maxExpanded-expanded {
@@ -152,12 +132,15 @@ func checkZipLimits(files []*zip.File) error {
 	return nil
 }
 
-func cleanPath(name string) (string, bool) {
-	if len(name) > maxPath {
-		return "", false
+func cleanPath(name string, regular bool) string {
+	if !regular || len(name) > maxPath {
+		return ""
 	}
 	name = path.Clean(strings.TrimLeft(strings.ReplaceAll(name, `\`, "/"), "/"))
-	return name, name != "." && name != ".." && !strings.HasPrefix(name, "../")
+	if name == "." || name == ".." || strings.HasPrefix(name, "../") {
+		return ""
+	}
+	return name
 }
 
 type cappedReader struct {

@@ -38,8 +38,8 @@ type manifestFile struct {
 
 // manifest reads a bundle's manifest. Elsewhere a file of that name counts only if it is one, by having a server.
 func (p *project) manifest() (declaration, error) {
-	data, exists := p.files[manifestName]
-	if !exists {
+	data := p.files[manifestName].Text
+	if data == nil {
 		return declaration{}, nil
 	}
 	var file manifestFile

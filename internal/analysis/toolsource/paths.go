@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 var (
@@ -16,7 +18,6 @@ var (
 
 	testFile   = regexp.MustCompile(`\.(test|spec|example|stories)\.\w+$|^conftest\.py$`)
 	testLike   = regexp.MustCompile(`^(test|example)s?[._-]|[_-](test|spec|example)\.\w+$`)
-	typesFile  = regexp.MustCompile(`\.d\.[cm]?ts$`)
 	readmeFile = regexp.MustCompile(`(?i)^readme(\.(md|markdown|rst|txt))?$`)
 )
 
@@ -43,6 +44,21 @@ func aside(file string) bool {
 		amongTools = amongTools || name == "tools"
 	}
 	return testFile.MatchString(base) || !amongTools && testLike.MatchString(base)
+}
+
+func isTypes(file string) bool {
+	return source.IsTypeScript(file) && path.Ext(strings.TrimSuffix(file, path.Ext(file))) == ".d"
+}
+
+// isInstalled reports whether a file of a bundle is one of the Python dependencies that it carries in a lib folder.
+func isInstalled(file string) bool {
+	return path.Ext(file) == ".py" && (strings.HasPrefix(file, "lib/") || strings.HasPrefix(file, "server/lib/"))
+}
+
+// isProgram reports whether a file lies where npm's convention or a wheel puts commands.
+func isProgram(file string) bool {
+	folder := path.Dir(file)
+	return path.Ext(file) == "" && (folder == "bin" || strings.HasSuffix(folder, ".data/scripts"))
 }
 
 func isBuilt(folder string) bool {

@@ -2,33 +2,40 @@ package toolsource
 
 import (
 	"bytes"
-	"io/fs"
+	"fmt"
+	"io"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/internal/analysis/archive"
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/eval"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
-// The caps on what is held in memory. Code and data are counted apart, so that data cannot crowd out code.
+// The caps on what is held in memory. Each kind is counted apart, so that none can crowd out another.
 const (
-	maxCodeFile = 16 << 20
-	maxCode     = 48 << 20
-	maxDataFile = 2 << 20
-	maxData     = 16 << 20
+	maxCodeFile  = 16 << 20
+	maxCode      = 48 << 20
+	maxReached   = 16 << 20
+	maxDataFile  = 2 << 20
+	maxData      = 16 << 20
+	maxEssential = 8 << 20
+	// fileCost is what holding a file takes beside its name and text.
+	fileCost = 200
 )
 
 // A project is the files of a package that can bear on its tools, by their path inside it.
 type project struct {
-	files map[string][]byte
+	files map[string]source.File
 	// bundle is set for a zip that is no wheel.
-	bundle             bool
-	typeScript         bool
-	codeSize, dataSize int64
-	cut                bool
+	bundle     bool
+	typeScript bool
+	// programs are the files that lie where installers look for commands.
+	programs []string
+
+	codeSize, reachedSize, dataSize, essentialSize int64
+	cut                                            bool
 }
 
 func isMetadata(name string) bool {
@@ -37,99 +44,71 @@ func isMetadata(name string) bool {
 }
 
 // add reads a file if it can matter and is within the caps.
-func (p *project) add(name string, size int64, read func() ([]byte, error)) error {
+func (p *project) add(name string, size int64, r io.Reader) error {
 	ending := path.Ext(name)
-	essential := readmeFile.MatchString(name) || isMetadata(name) || name == manifestName
-	code := ending == ".py" || eval.IsScript(name) && (p.typeScript || !eval.IsTypeScript(name))
+	essential := readmeFile.MatchString(name) || isMetadata(name) || namesEntries(name)
+	code := ending == ".py" || source.IsScript(name) && (p.typeScript || !source.IsTypeScript(name))
 	used, maxFile, maxAll := &p.dataSize, int64(maxDataFile), int64(maxData)
 	switch {
 	case essential:
-		maxAll *= 2
-	case typesFile.MatchString(name):
+		used, maxAll = &p.essentialSize, maxEssential
+	case size == 0 || isTypes(name):
 		return nil
 	case code && aside(name):
 		code = false // held with the data, in case it is imported
 	case code:
 		used, maxFile, maxAll = &p.codeSize, maxCodeFile, maxCode
 	case ending != ".json" && ending != ".md" && ending != ".txt":
+		if isProgram(name) && len(p.programs) < maxEntryPoints {
+			p.programs = append(p.programs, name)
+		}
 		return nil
 	}
-	if size > maxFile || *used+size > maxAll {
+	if size > maxFile || !take(used, maxAll, name, size) {
 		p.cut = p.cut || code || essential
 		return nil
 	}
+	role := source.Own
+	if aside(name) {
+		role = source.Aside
+	}
+	return p.hold(name, size, r, role)
+}
+
+// take counts a file against a cap, if it fits.
+func take(used *int64, limit int64, name string, size int64) bool {
+	size += fileCost + int64(len(name))
+	if *used+size > limit {
+		return false
+	}
 	*used += size
-	data, err := read()
+	return true
+}
+
+func (p *project) hold(name string, size int64, r io.Reader, role source.Role) error {
+	data, err := readAll(name, size, r)
 	if err != nil {
 		return err
 	}
-	if p.files[name], err = textfile.Normalize(name, data); err != nil {
+	text, err := textfile.Normalize(name, data)
+	if err != nil {
 		// Engines read on past a byte that is not UTF-8, and so must we.
-		p.files[name] = bytes.ReplaceAll(bytes.ToValidUTF8(data, []byte("?")), []byte("\r\n"), []byte("\n"))
+		text = bytes.ReplaceAll(bytes.ToValidUTF8(data, []byte("?")), []byte("\r\n"), []byte("\n"))
 	}
+	p.files[strings.Clone(name)] = source.File{Text: text, Role: role}
 	return nil
 }
 
-func unpack(data []byte) (*project, error) {
-	p := &project{files: map[string][]byte{}}
-	zipped, wheel := archive.IsZip(data), false
-	err := archive.Walk(data, func(e archive.Entry) error {
-		name := e.Path
-		if _, inside, ok := strings.Cut(name, "/"); ok && !zipped { // a tarball has one top folder
-			name = inside
-		}
-		wheel = wheel || isMetadata(name)
-		if vendored(path.Dir(name)) {
-			return nil
-		}
-		return p.add(name, e.Size, e.Read)
-	})
-	if p.bundle = zipped && !wheel; p.bundle {
-		p.dropInstalled()
+func readAll(name string, size int64, r io.Reader) ([]byte, error) {
+	data := make([]byte, size)
+	_, err := io.ReadFull(r, data)
+	if err == nil {
+		_, err = io.Copy(io.Discard, r) // which checks a zip's checksum
 	}
-	return p, err
-}
-
-// dropInstalled removes the Python dependencies that a bundle carries in a lib folder.
-func (p *project) dropInstalled() {
-	maps.DeleteFunc(p.files, func(name string, _ []byte) bool {
-		return path.Ext(name) == ".py" && (strings.HasPrefix(name, "lib/") || strings.HasPrefix(name, "server/lib/"))
-	})
-}
-
-func gather(fsys fs.FS, built bool) (*project, error) {
-	p := &project{files: map[string][]byte{}, typeScript: true}
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			_, noVirtualenv := fs.Stat(fsys, path.Join(name, "pyvenv.cfg"))
-			if name != "." && (vendored(name) || noVirtualenv == nil || !built && isBuilt(name)) {
-				return fs.SkipDir
-			}
-			return nil
-		case !entry.Type().IsRegular():
-			return nil
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		return p.add(name, info.Size(), func() ([]byte, error) { return fs.ReadFile(fsys, name) })
-	})
-	p.dropCompiled()
-	return p, err
-}
-
-// dropCompiled removes JavaScript that lies beside its TypeScript, or in lib/ as its source does in src/.
-func (p *project) dropCompiled() {
-	maps.DeleteFunc(p.files, func(name string, _ []byte) bool {
-		stem, compiled := strings.CutSuffix(name, ".js")
-		_, beside := p.files[stem+".ts"]
-		_, inSource := p.files["src/"+strings.TrimPrefix(stem, "lib/")+".ts"]
-		return compiled && (beside || inSource && strings.HasPrefix(stem, "lib/"))
-	})
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", name, err)
+	}
+	return data, nil
 }
 
 // readme returns the README, Markdown for choice, or else the description in a Python package's metadata.
@@ -139,10 +118,10 @@ func (p *project) readme() (name, text string) {
 	if len(readmes) > 0 {
 		markdown := slices.IndexFunc(readmes, func(name string) bool { return strings.EqualFold(path.Ext(name), ".md") })
 		name = readmes[max(markdown, 0)]
-		return name, string(p.files[name])
+		return name, string(p.files[name].Text)
 	}
 	for _, name := range names {
-		if _, body, _ := bytes.Cut(p.files[name], []byte("\n\n")); isMetadata(name) && len(bytes.TrimSpace(body)) > 0 {
+		if _, body, _ := bytes.Cut(p.files[name].Text, []byte("\n\n")); isMetadata(name) && len(bytes.TrimSpace(body)) > 0 {
 			return name, string(body)
 		}
 	}

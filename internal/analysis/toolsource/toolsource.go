@@ -2,7 +2,9 @@
 package toolsource
 
 import (
+	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -10,7 +12,7 @@ import (
 )
 
 // Version is raised when extraction changes, so that archives are read again.
-const Version = 1
+const Version = 2
 
 const (
 	maxTools    = 2000
@@ -25,21 +27,36 @@ type Contents struct {
 	ReadmePath   string
 	// Cut is set when a source file or the tool list passed a cap and was left out.
 	Cut bool
+	// Fault is the cause when reading failed in a way that is our mistake. Cut is then set.
+	Fault string
+	// Holds says of each sought text whether a file holds it, or may, because something could not be searched.
+	Holds []bool
+	// Locked is what a root npm-shrinkwrap.json locks, sorted. LockedCut is set when it could not be read whole.
+	Locked    []Locked
+	LockedCut bool
 }
 
 // reading lets one package be read at a time, so that the bound on memory holds however many callers there are.
 var reading sync.Mutex
 
 // Read reads an npm tarball, an sdist, a wheel or an MCPB bundle, in memory.
-// An error is either archive.ErrTooLarge or a malformed archive.
-func Read(data []byte) (Contents, error) {
+// A sought text is the quote of a passage. An error is either archive.ErrTooLarge or a malformed archive,
+// and comes with every text held.
+func Read(data []byte, sought ...string) (Contents, error) {
 	reading.Lock()
 	defer reading.Unlock()
-	p, err := unpack(data)
+	unsearched := Contents{Holds: slices.Repeat([]bool{true}, len(sought))}
+	p, lock, err := unpack(data)
 	if err != nil {
-		return Contents{}, err
+		return unsearched, err
 	}
-	return p.contents()
+	c, err := p.contents()
+	if err != nil {
+		return unsearched, err
+	}
+	c.Locked, c.LockedCut = lock.packages, lock.cut
+	c.Holds = searchArchive(data, sought)
+	return c, nil
 }
 
 // ReadFS reads a project's folder, TypeScript included. Built output counts only if the sources hold no tool.
@@ -65,12 +82,12 @@ func (p *project) contents() (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
-	found := p.evaluate()
+	found, fault := p.evaluate()
 	c.Tools, c.Instructions = declared.combine(found.Tools), found.Instructions
 	if declared.instructions != "" {
 		c.Instructions = declared.instructions
 	}
-	c.Cut = p.cut || found.Cut
+	c.Cut, c.Fault = p.cut || found.Cut, fault
 	size := 0
 	for i, tool := range c.Tools {
 		size += len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
@@ -86,11 +103,11 @@ func (p *project) contents() (Contents, error) {
 }
 
 // evaluate turns a fault in a parser or the evaluator into a list cut short: it is ours, and must not end a crawl.
-func (p *project) evaluate() (found eval.Result) {
+func (p *project) evaluate() (found eval.Result, fault string) {
 	defer func() {
-		if recover() != nil {
-			found = eval.Result{Cut: true}
+		if cause := recover(); cause != nil {
+			found, fault = eval.Result{Cut: true}, fmt.Sprint("panic: ", cause)
 		}
 	}()
-	return eval.Run(p.files, aside)
+	return eval.Run(p.files), ""
 }

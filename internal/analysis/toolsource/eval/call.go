@@ -120,7 +120,9 @@ func (m *machine) function(n *ir.Node, s *scope) *closure {
 	}
 	if m.usage[n] == nil {
 		m.usage[n] = &usage{hot: n.Has(ir.Hot)}
-		if n.Has(ir.Hot) {
+		if n.Has(ir.Hot) && s.frame.module.borrowed && !m.shell {
+			m.unreachedBorrowed = append(m.unreachedBorrowed, c)
+		} else if n.Has(ir.Hot) {
 			m.unreached = append(m.unreached, c)
 		}
 	}

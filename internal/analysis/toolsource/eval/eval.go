@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 // The budgets for one package.
@@ -38,7 +39,7 @@ type Result struct {
 }
 
 type machine struct {
-	files   map[string][]byte
+	files   map[string]source.File
 	paths   []string
 	modules map[string]*module
 	// eager holds the files that are loaded as soon as they are imported.
@@ -54,7 +55,9 @@ type machine struct {
 	usage   map[*ir.Node]*usage
 	current *usage
 	// unreached holds the first closure of each function and class that speaks of tools.
-	unreached []*closure
+	unreached, unreachedBorrowed []*closure
+	// shell is set when borrowed code counts as the package's own.
+	shell bool
 
 	findings
 }
@@ -66,18 +69,21 @@ type usage struct {
 	hot, ran  bool
 }
 
-// Run reads the tools from files, which maps slash-separated paths to UTF-8 text whose lines end in LF.
-// A file for which aside is true, such as a test, is read only if another imports it.
-func Run(files map[string][]byte, aside func(path string) bool) Result {
+// Run reads the tools from files, which are keyed by slash-separated paths.
+func Run(files map[string]source.File) Result {
 	m := &machine{
 		files: files, paths: slices.Sorted(maps.Keys(files)), modules: map[string]*module{},
 		parseLeft: parseBudget, stepsLeft: stepBudget, usage: map[*ir.Node]*usage{}, current: &usage{},
 		eager: map[string]bool{}, resolved: map[specifier]string{}, findings: newFindings(),
 	}
-	for _, path := range m.seeds(aside) {
+	for _, path := range m.seeds() {
 		m.load(path)
 	}
 	m.sweep()
+	if !m.hasOwnTools() { // the package is only a shell around what it borrows
+		m.shell, m.unreached = true, m.unreachedBorrowed
+		m.sweep()
+	}
 	// What was found is worth reading even if the search used up its budget.
 	m.stepsLeft = max(m.stepsLeft, stepBudget/10)
 	m.askForLists()

@@ -12,14 +12,15 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/eval"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 func run(files map[string]string) eval.Result {
-	sources := map[string][]byte{}
-	for name, source := range files {
-		sources[name] = []byte(source)
+	sources := map[string]source.File{}
+	for name, text := range files {
+		sources[name] = source.File{Text: []byte(text)}
 	}
-	return eval.Run(sources, func(string) bool { return false })
+	return eval.Run(sources)
 }
 
 // numbered repeats a format, giving it each number from 1 and the one before.

@@ -18,8 +18,8 @@ func (m *machine) fileText(expression value) value {
 	}
 	ending = "/" + strings.TrimLeft(ending, "./")
 	for _, name := range m.paths {
-		if (name == ending[1:] || strings.HasSuffix(name, ending)) && m.spend(len(m.files[name])/bytesPerStep) {
-			return &text{s: string(m.files[name]), at: place{name, 1}}
+		if (name == ending[1:] || strings.HasSuffix(name, ending)) && m.spend(len(m.files[name].Text)/bytesPerStep) {
+			return &text{s: string(m.files[name].Text), at: place{name, 1}}
 		}
 	}
 	return nil

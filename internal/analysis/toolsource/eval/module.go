@@ -9,24 +9,17 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/js"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/python"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 type module struct {
-	path    string
-	python  bool
-	scope   *scope
-	exports *object
+	path             string
+	python, borrowed bool
+	scope            *scope
+	exports          *object
 	// holder is CommonJS's "module", whose exports may be replaced.
 	holder *object
 }
-
-var scriptEndings = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
-
-// IsScript reports whether a path names JavaScript or TypeScript.
-func IsScript(name string) bool { return slices.Contains(scriptEndings, path.Ext(name)) }
-
-// IsTypeScript reports whether a path names TypeScript, which only trusted files may be.
-func IsTypeScript(name string) bool { return IsScript(name) && strings.Contains(path.Ext(name), "t") }
 
 func containsAny(src []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(src, []byte(word)) })
@@ -52,18 +45,20 @@ func speaksOfTools(name string, src []byte) bool {
 }
 
 // seeds returns the files to start from, small before large so that one huge file cannot use up the budget for the rest.
-func (m *machine) seeds(aside func(string) bool) []string {
+func (m *machine) seeds() []string {
 	const large = 500 << 10
-	var small, big []string
+	var small, big, borrowed []string
 	for _, name := range m.paths {
 		stem := strings.TrimSuffix(name, path.Ext(name))
-		switch src := m.files[name]; {
-		case !speaksOfTools(name, src):
-		case aside(name):
+		switch file := m.files[name]; {
+		case !speaksOfTools(name, file.Text) && file.Role != source.Borrowing:
+		case file.Role == source.Aside:
 			m.eager[name] = true
-		case path.Ext(name) == ".cjs" && (speaksOfTools(stem+".js", m.files[stem+".js"]) || speaksOfTools(stem+".mjs", m.files[stem+".mjs"])):
+		case path.Ext(name) == ".cjs" && (speaksOfTools(stem+".js", m.files[stem+".js"].Text) || speaksOfTools(stem+".mjs", m.files[stem+".mjs"].Text)):
 			// the same code in a second format
-		case len(src) > large:
+		case file.Role == source.Borrowed:
+			borrowed = append(borrowed, name)
+		case len(file.Text) > large:
 			big = append(big, name)
 		default:
 			small = append(small, name)
@@ -72,17 +67,17 @@ func (m *machine) seeds(aside func(string) bool) []string {
 	for _, name := range small {
 		m.eager[name] = true
 	}
-	return append(small, big...)
+	return slices.Concat(small, big, borrowed)
 }
 
 func (m *machine) parse(name string) (*ir.Node, error) {
-	src := m.files[name]
+	src := m.files[name].Text
 	switch ending := path.Ext(name); {
-	case ending == ".py":
+	case source.IsPython(name, src):
 		return python.Parse(src, &m.parseLeft)
 	case ending == ".json":
 		return js.ParseJSON(src, &m.parseLeft)
-	case IsTypeScript(name):
+	case source.IsTypeScript(name):
 		return js.ParseTypeScript(src, ending == ".tsx", &m.parseLeft)
 	}
 	return js.Parse(src, &m.parseLeft)
@@ -92,15 +87,15 @@ func (m *machine) parse(name string) (*ir.Node, error) {
 func (m *machine) load(name string) value {
 	mod := m.modules[name]
 	if mod == nil {
-		mod = newModule(name)
+		mod = newModule(name, m.files[name])
 		m.modules[name] = mod
 		m.run(mod)
 	}
 	return mod.holder.find("exports").value
 }
 
-func newModule(name string) *module {
-	mod := &module{path: name, python: path.Ext(name) == ".py", holder: &object{open: true}}
+func newModule(name string, file source.File) *module {
+	mod := &module{path: name, python: source.IsPython(name, file.Text), borrowed: file.Role == source.Borrowed, holder: &object{open: true}}
 	mod.scope = newFrame(mod, nil)
 	mod.exports = &mod.scope.vars
 	if !mod.python {
@@ -114,15 +109,15 @@ func newModule(name string) *module {
 }
 
 func (m *machine) run(mod *module) {
-	src, exists := m.files[mod.path]
+	file, exists := m.files[mod.path]
 	if !exists { // a Python package without __init__.py
 		return
 	}
 	tree, err := m.parse(mod.path)
 	if err != nil {
 		// JSX and the like are no server code, so only a file with a clear sign counts as a loss.
-		m.cut = m.cut || m.parseLeft <= 0 || containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
-		m.strayHints = m.strayHints || containsAny(src, hintWords...)
+		m.cut = m.cut || m.parseLeft <= 0 || containsAny(file.Text, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
+		m.strayHints = m.strayHints || containsAny(file.Text, hintWords...)
 	}
 	m.noteHints(tree)
 	caller, dead := m.current, m.dead
@@ -138,10 +133,7 @@ func (m *machine) run(mod *module) {
 func (m *machine) imported(spec string, from *module, onlyEager bool) value {
 	name, resolved := m.resolved[specifier{from.path, spec}]
 	if !resolved {
-		m.spend(10 * objectCost)
-		if name = m.resolveScript(spec, from.path); from.python {
-			name = m.resolvePython(spec, from.path)
-		}
+		name = m.resolve(spec, from)
 		m.resolved[specifier{from.path, spec}] = name
 	}
 	switch {
@@ -155,61 +147,22 @@ func (m *machine) imported(spec string, from *module, onlyEager bool) value {
 
 type specifier struct{ from, spec string }
 
-func (m *machine) resolveScript(spec, from string) string {
-	bases := []string{path.Join(path.Dir(from), spec)}
-	if !strings.HasPrefix(spec, ".") {
-		if !strings.HasPrefix(spec, "@/") && !strings.HasPrefix(spec, "~/") {
-			return ""
-		}
-		top, _, _ := strings.Cut(from, "/")
-		bases = []string{path.Join(top, spec[2:]), spec[2:]}
+func (m *machine) resolve(spec string, from *module) string {
+	m.spend(objectCost * (10 + strings.Count(from.path, "/")))
+	if !from.python {
+		return source.ResolveScript(spec, from.path, m.exists)
 	}
-	for _, base := range bases {
-		if _, ok := m.files[base]; ok && (IsScript(base) || path.Ext(base) == ".json") {
-			return base
-		}
-		for _, stem := range []string{base, path.Join(base, "index"), strings.TrimSuffix(base, path.Ext(base))} {
-			for _, ending := range scriptEndings {
-				if _, ok := m.files[stem+ending]; ok {
-					return stem + ending
-				}
-			}
-		}
-	}
-	return ""
+	return source.ResolvePython(spec, from.path, m.exists)
 }
 
-func (m *machine) resolvePython(spec, from string) string {
-	dotted := strings.TrimLeft(spec, ".")
-	relative := strings.ReplaceAll(dotted, ".", "/")
-	if ups := len(spec) - len(dotted); ups > 0 {
-		return m.pythonModule(path.Join(from, strings.Repeat("../", ups), relative))
+// exists also gives a folder an __init__.py, since a Python package needs none.
+func (m *machine) exists(name string) bool {
+	if folder, ok := strings.CutSuffix(name, "__init__.py"); ok {
+		i, _ := slices.BinarySearch(m.paths, folder)
+		return i < len(m.paths) && strings.HasPrefix(m.paths[i], folder)
 	}
-	// A package's own module named like the SDK or a standard one is not what an absolute import means.
-	top, _, _ := strings.Cut(dotted, ".")
-	if slices.Contains([]string{"", "mcp", "fastmcp", "typing", "json", "functools", "inspect", "pydantic"}, top) {
-		return ""
-	}
-	for dir := path.Dir(from); m.spend(objectCost); dir = path.Dir(dir) {
-		if name := m.pythonModule(path.Join(dir, relative)); name != "" && name != from {
-			return name
-		}
-		if dir == "." {
-			break
-		}
-	}
-	return m.pythonModule(path.Join("src", relative))
-}
-
-func (m *machine) pythonModule(stem string) string {
-	if _, ok := m.files[stem+".py"]; ok {
-		return stem + ".py"
-	}
-	i, _ := slices.BinarySearch(m.paths, stem+"/")
-	if stem == "." || i < len(m.paths) && strings.HasPrefix(m.paths[i], stem+"/") {
-		return path.Join(stem, "__init__.py")
-	}
-	return ""
+	_, ok := m.files[name]
+	return ok
 }
 
 func (m *machine) submodule(parent *module, name string) value {

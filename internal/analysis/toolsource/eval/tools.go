@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 // A rank says how sure it is that a definition is one of the server's tools.
@@ -100,6 +101,7 @@ func (m *machine) drafts() []draft {
 		case !ok:
 		case named[d.Name]:
 			drafts = append(drafts, d)
+		case m.isBorrowed(d.File) && !m.shell:
 		case described[d.Description], m.others[d.Name]: // registered under another name, or as something else
 		case r.rank != shaped && !m.incomplete && sure:
 		case name == nil:
@@ -113,6 +115,16 @@ func (m *machine) drafts() []draft {
 		drafts = append(drafts, keyed...)
 	}
 	return drafts
+}
+
+func (m *machine) isBorrowed(file string) bool { return m.files[file].Role == source.Borrowed }
+
+// hasOwnTools reports whether a tool was registered, or is defined outside borrowed code.
+func (m *machine) hasOwnTools() bool {
+	return len(m.registrations) > 0 || slices.ContainsFunc(m.candidates, func(o *object) bool {
+		name, ok := o.own("name").(*text)
+		return ok && !m.isBorrowed(name.at.file)
+	})
 }
 
 // unregistered returns the definitions that look like tools.

@@ -17,7 +17,7 @@ func Unescape(s string, other func(rest string) (string, int)) string {
 		if !found || rest == "" {
 			return out.String()
 		}
-		text, used := sharedEscape(rest)
+		text, used := Escape(rest)
 		if used == 0 {
 			text, used = other(rest)
 		}
@@ -26,7 +26,8 @@ func Unescape(s string, other func(rest string) (string, int)) string {
 	}
 }
 
-func sharedEscape(s string) (string, int) {
+// Escape decodes the shared escape that s, the text after a backslash, starts with. It uses no bytes of another.
+func Escape(s string) (string, int) {
 	if i := strings.IndexByte("ntrbfv\\'\"", s[0]); i >= 0 {
 		return "\n\t\r\b\f\v\\'\""[i : i+1], 1
 	}

@@ -95,10 +95,11 @@ func (l *lowerer) text(token []byte, closing int) *ir.Node {
 	if len(token) <= closing {
 		return nil
 	}
-	return ir.Named(ir.String, ir.Unescape(string(token[1:len(token)-closing]), escape)).At(l.line(token))
+	return ir.Named(ir.String, ir.Unescape(string(token[1:len(token)-closing]), Escape)).At(l.line(token))
 }
 
-func escape(s string) (string, int) {
+// Escape is [ir.Escape] for the escapes of JavaScript alone.
+func Escape(s string) (string, int) {
 	if digits, ok := strings.CutPrefix(s, "u{"); ok {
 		count := len(digits) - len(strings.TrimLeft(digits, "0123456789abcdefABCDEF"))
 		if r, ok := ir.Hex(digits, count); ok && strings.HasPrefix(digits[count:], "}") {

@@ -27,7 +27,7 @@ func (p *parser) stringParts(t token) []*ir.Node {
 	body := strings.TrimSuffix(t.text[start+len(quote):], quote)
 	literal := func(s string) *ir.Node {
 		if !strings.ContainsAny(prefix, "rR") {
-			s = ir.Unescape(s, escape)
+			s = ir.Unescape(s, Escape)
 		}
 		return ir.Named(ir.String, s).At(int(t.line))
 	}
@@ -67,7 +67,8 @@ func (p *parser) field(src string, line int32) *ir.Node {
 	return inner.expr()
 }
 
-func escape(s string) (string, int) {
+// Escape is [ir.Escape] for the escapes of Python alone.
+func Escape(s string) (string, int) {
 	const longestName = 100
 	switch s[0] {
 	case 'a':
