@@ -89,6 +89,8 @@ type RepoRef struct {
 // GitHubRepo is a repository as GitHub resolves it.
 type GitHubRepo struct {
 	ID int64
+	// OwnerID is the id of the owning account, which outlasts its login. It is 0 if GitHub did not say.
+	OwnerID int64
 	// FullName is owner/name in GitHub's spelling, after any rename.
 	FullName string
 	// Blocked is set when GitHub has disabled access. The other fields may then be empty.

@@ -25,6 +25,8 @@ const (
 	EmptyObject Fault = "empty-object"
 	Endless     Fault = "endless"
 	Silence     Fault = "silence"
+	// ProxyPage is a 404 with a web page, from something that stands between us and the service.
+	ProxyPage Fault = "proxy-page"
 )
 
 // RevokedToken is a token that GitHub rejects.
@@ -85,6 +87,9 @@ func (s *Services) admit(service facts.Service, w http.ResponseWriter, r *http.R
 		http.Error(w, "something broke", http.StatusInternalServerError)
 	case Garbage:
 		_, _ = io.WriteString(w, "<html>\x00\xff not what was asked for")
+	case ProxyPage:
+		w.WriteHeader(http.StatusNotFound)
+		_, _ = io.WriteString(w, "<!DOCTYPE html><title>Not found</title>This address is not on the proxy's list.")
 	case EmptyObject:
 		reply(w, http.StatusOK, object{})
 	case Endless:

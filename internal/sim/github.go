@@ -69,7 +69,7 @@ func (s *Services) rest(w http.ResponseWriter, r *http.Request, answer func(*Rep
 
 func restRepo(repo *Repo, _ *http.Request) (int, any) {
 	return http.StatusOK, object{
-		"id": repo.ID(), "full_name": repo.Path, "private": false, "archived": repo.Archived, "disabled": false,
+		"id": repo.ID(), "owner": object{"id": repo.ownerID()}, "full_name": repo.Path, "private": false, "archived": repo.Archived, "disabled": false,
 		"stargazers_count": repo.Stars, "license": orNull(repo.License != "", object{"spdx_id": repo.License}),
 	}
 }

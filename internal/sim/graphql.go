@@ -74,6 +74,7 @@ func (r *Repo) node(selection string, variables map[string]string) object {
 	node := object{}
 	for name, value := range (object{
 		"databaseId": r.ID(), "nameWithOwner": r.Path, "isPrivate": false, "isArchived": r.Archived, "isDisabled": false, "stargazerCount": r.Stars,
+		"owner":            object{"databaseId": r.ownerID()},
 		"licenseInfo":      orNull(r.License != "", object{"spdxId": r.License}),
 		"latestRelease":    orNull(!r.Released.IsZero(), object{"publishedAt": r.Released}),
 		"defaultBranchRef": orNull(!r.Committed.IsZero(), object{"target": object{"oid": r.commit(), "committedDate": r.Committed}}),

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"fmt"
 	"hash/crc32"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +18,8 @@ type Repo struct {
 	// Path is owner/name, and Former holds the names that redirect to it.
 	Path   string
 	Former []string
+	// RepoID and OwnerID are the numeric ids of the repository and its account; 0 derives one from the name.
+	RepoID, OwnerID int64
 
 	Private, Blocked, Archived bool
 	// AllowList makes GitHub refuse every request that carries a token.
@@ -34,7 +38,13 @@ type Repo struct {
 // ID is the repository's numeric id, which a rename does not change.
 func (r *Repo) ID() int64 {
 	first := append(r.Former[:len(r.Former):len(r.Former)], r.Path)[0]
-	return 1 + int64(crc32.ChecksumIEEE([]byte(strings.ToLower(first))))
+	return cmp.Or(r.RepoID, numericID(first))
+}
+
+func (r *Repo) ownerID() int64 { return cmp.Or(r.OwnerID, numericID(path.Dir(r.Path))) }
+
+func numericID(name string) int64 {
+	return 1 + int64(crc32.ChecksumIEEE([]byte(strings.ToLower(name))))
 }
 
 // URL is the repository's address.

@@ -177,12 +177,20 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 		c.gate.pause(until)
 		return nil, errLimitedReply
 	}
-	if c.service.NoHTML && resp.StatusCode == http.StatusNotFound && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+	if c.service.NoHTML && resp.StatusCode == http.StatusNotFound && isWebPage(resp.Header, body) {
 		return nil, ErrBadReply
 	}
 	whole := *resp
 	whole.Body = &wholeBody{Reader: bytes.NewReader(body), data: body}
 	return &whole, nil
+}
+
+// isWebPage also sniffs, since a proxy may label its page as anything.
+func isWebPage(header http.Header, body []byte) bool {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	label := strings.ToLower(header.Get("Content-Type"))
+	labelled := strings.HasPrefix(label, "text/html") || strings.HasPrefix(label, "application/xhtml")
+	return len(body) > 0 && (labelled || strings.HasPrefix(http.DetectContentType(body), "text/html"))
 }
 
 // wholeBody lets this package take a reply's bytes without copying them.

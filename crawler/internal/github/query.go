@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	repoFields = `databaseId nameWithOwner isPrivate isArchived isDisabled stargazerCount licenseInfo{spdxId} ` +
+	repoFields = `databaseId nameWithOwner owner{... on User{databaseId} ... on Organization{databaseId}} ` +
+		`isPrivate isArchived isDisabled stargazerCount licenseInfo{spdxId} ` +
 		`latestRelease{publishedAt} defaultBranchRef{target{... on Commit{oid committedDate}}}`
 	blobID   = `... on Blob{oid}`
 	blobText = `... on Blob{oid isBinary isTruncated text}`
@@ -59,6 +60,7 @@ func buildQuery(questions []question) query {
 type repoNode struct {
 	DatabaseID                        int64
 	NameWithOwner                     string
+	Owner                             struct{ DatabaseID int64 }
 	IsPrivate, IsArchived, IsDisabled bool
 	StargazerCount                    int
 	LicenseInfo                       *struct{ SpdxID string }
@@ -77,7 +79,7 @@ func (n *repoNode) fact() facts.Fact[facts.GitHubRepo] {
 	}
 	head := n.DefaultBranchRef.Target
 	repo := facts.GitHubRepo{
-		ID: n.DatabaseID, FullName: n.NameWithOwner, Blocked: n.IsDisabled, Archived: n.IsArchived, Stars: n.StargazerCount,
+		ID: n.DatabaseID, OwnerID: n.Owner.DatabaseID, FullName: n.NameWithOwner, Blocked: n.IsDisabled, Archived: n.IsArchived, Stars: n.StargazerCount,
 		Commit: head.OID, CommittedAt: head.CommittedDate, ReleasedAt: n.LatestRelease.PublishedAt,
 	}
 	if n.LicenseInfo != nil {

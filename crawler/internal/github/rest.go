@@ -64,7 +64,7 @@ func (r *rest) identify(ctx context.Context, path string) facts.Fact[facts.GitHu
 			return facts.Fact[facts.GitHubRepo]{}
 		}
 		return facts.Found(facts.GitHubRepo{
-			ID: repo.GetID(), FullName: repo.GetFullName(), Blocked: repo.GetDisabled(), Archived: repo.GetArchived(),
+			ID: repo.GetID(), OwnerID: repo.GetOwner().GetID(), FullName: repo.GetFullName(), Blocked: repo.GetDisabled(), Archived: repo.GetArchived(),
 			Stars: repo.GetStargazersCount(), License: licenseID(repo.License != nil, repo.GetLicense().GetSPDXID()),
 		})
 	})
