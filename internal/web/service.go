@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -36,6 +37,8 @@ type Service struct {
 	MaxBytes int64
 	// Serial sends one request at a time, unless the operator has set the pace.
 	Serial bool
+	// SecondaryLimit recognises a demand to slow down. It is waited out, and requests then go one at a time.
+	SecondaryLimit func(resp *http.Response, body []byte) bool
 	// Patient waits for a spent quota, if it is renewed before the context's deadline.
 	Patient bool
 	// NoHTML marks a service that never answers with a web page, so that a proxy's 404 is not taken for its own.
@@ -57,15 +60,15 @@ type Client struct {
 // Client returns a client with a pace of its own.
 func (l *Layer) Client(s Service) *Client {
 	s.MaxBytes = cmp.Or(s.MaxBytes, defaultMaxBytes)
-	parallel := maxParallel
-	if s.Serial && l.options.RequestsPerSecond == 0 {
-		parallel = 1
-	}
 	c := &Client{layer: l, service: s, gate: &gate{
 		limiter: rate.NewLimiter(rate.Limit(cmp.Or(l.options.RequestsPerSecond, serviceRate)), 1),
-		slots:   make(chan struct{}, parallel),
+		slots:   make(chan struct{}, maxParallel),
+		queue:   l.queue(s.Name),
 		patient: s.Patient,
 	}}
+	if s.Serial && l.options.RequestsPerSecond == 0 {
+		c.Serialize()
+	}
 	for _, address := range s.Trusted {
 		if u, err := url.Parse(address); err == nil {
 			c.origins = append(c.origins, origin(u))
@@ -99,19 +102,28 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
+type tentativeKey struct{}
+
+// Tentative marks requests that may fail for their own weight, and that the caller will then make lighter.
+// Such a failure is not retried, and is not held against the service. A rate limit still is.
+func Tentative(ctx context.Context) context.Context {
+	return context.WithValue(ctx, tentativeKey{}, true)
+}
+
 // retrying sends one request, and again after a failure that may pass.
 func (c *Client) retrying(req *http.Request) (*http.Response, error) {
-	timeouts, failed := 0, false
+	failures, timeouts, strikes, failed := 0, 0, 0, false
+	tentative := req.Context().Value(tentativeKey{}) != nil
 	client := &retryablehttp.Client{
 		HTTPClient: &http.Client{
 			Transport:     roundTripper(c.attempt),
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		RetryMax:     retries,
+		RetryMax:     retries + maxStrikes,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		// The gate waits out Retry-After, for every request to the service.
-		Backoff: func(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
-			return c.layer.options.Backoff << attempt
+		Backoff: func(_, _ time.Duration, _ int, _ *http.Response) time.Duration {
+			return c.layer.options.Backoff << max(failures-1, 0)
 		},
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 			if isTimeout(err) {
@@ -119,7 +131,16 @@ func (c *Client) retrying(req *http.Request) (*http.Response, error) {
 			}
 			ours := ctx.Err() != nil || errors.Is(err, ErrPrivate) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrBadReply) || errors.Is(err, errDown) || errors.Is(err, ErrRateLimited)
 			failed = !ours && (err != nil || resp.StatusCode >= http.StatusInternalServerError)
-			return failed && timeouts < 2, nil
+			switch {
+			case errors.Is(err, errSecondaryLimit):
+				strikes++
+				return strikes <= maxStrikes, nil
+			case tentative && !errors.Is(err, errLimitedReply):
+				failed = false
+				return false, nil
+			}
+			failures++
+			return failed && failures <= retries && timeouts < 2, nil
 		},
 	}
 	retryable, err := retryablehttp.FromRequest(req.Clone(req.Context()))
@@ -131,7 +152,7 @@ func (c *Client) retrying(req *http.Request) (*http.Response, error) {
 		err = wrapped.Err
 	}
 	limited := errors.Is(err, errLimitedReply)
-	if failed || err == nil {
+	if failed || err == nil && resp.StatusCode < http.StatusInternalServerError {
 		c.gate.settle(failed, limited)
 	}
 	if limited {
@@ -140,14 +161,18 @@ func (c *Client) retrying(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// errLimitedReply is one rate-limited reply, which is worth a retry once the gate allows it.
-var errLimitedReply = errors.New("rate-limited reply")
+var (
+	// errLimitedReply is one rate-limited reply, which is worth a retry once the gate allows it.
+	errLimitedReply   = errors.New("rate-limited reply")
+	errSecondaryLimit = fmt.Errorf("%w: a secondary limit", errLimitedReply)
+)
 
 func (c *Client) attempt(req *http.Request) (*http.Response, error) {
-	if err := c.gate.enter(req.Context()); err != nil {
+	leave, err := c.gate.enter(req.Context())
+	if err != nil {
 		return nil, err
 	}
-	defer c.gate.leave()
+	defer leave()
 	ctx, cancel := context.WithTimeout(req.Context(), 4*c.layer.options.Timeout)
 	defer cancel()
 
@@ -172,6 +197,10 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 	body, err := readCapped(resp, c.service.MaxBytes)
 	if err != nil {
 		return nil, err
+	}
+	if c.service.SecondaryLimit != nil && c.service.SecondaryLimit(resp, body) {
+		c.gate.strike(resp.Header, strikeBackoffs*c.layer.options.Backoff)
+		return nil, errSecondaryLimit
 	}
 	if until, limited := limitedUntil(resp, body); limited {
 		c.gate.pause(until)

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/mcpassay/mcpassay/internal/version"
@@ -42,6 +43,7 @@ type Layer struct {
 	userAgent string
 	// open reaches the addresses that the operator configured, and guarded those that strangers name.
 	open, guarded *http.Transport
+	queues        sync.Map // of *queue by service
 }
 
 // New returns a layer.

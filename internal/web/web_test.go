@@ -149,3 +149,35 @@ func TestDomain(t *testing.T) {
 		}
 	}
 }
+
+// Each of these would wait for a minute or more.
+func TestEveryWaitEndsWithTheContext(t *testing.T) {
+	url, _ := listen(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/hang":
+			<-r.Context().Done()
+		case "/busy":
+			w.Header().Set("Retry-After", "60")
+			w.WriteHeader(http.StatusTooManyRequests)
+		default:
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	})
+	service := Service{Trusted: []string{url}}
+	queued := quick(Options{}).Client(service)
+	queued.Serialize()
+	queued.gate.queue.turn <- struct{}{}
+	for name, client := range map[string]*Client{
+		"hang":    quick(Options{Timeout: time.Hour}).Client(service),
+		"busy":    quick(Options{}).Client(service),
+		"backoff": New(Options{Backoff: time.Hour}).Client(service),
+		"pace":    New(Options{Backoff: time.Millisecond, RequestsPerSecond: 1e-4}).Client(service),
+		"queue":   queued,
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(50*time.Millisecond, cancel)
+		if _, err := client.Get(ctx, url+"/"+name, nil); !errors.Is(err, context.Canceled) || client.Requests() > 1 {
+			t.Errorf("%s: %v after %d requests", name, err, client.Requests())
+		}
+	}
+}
