@@ -26,6 +26,7 @@ type failure struct {
 	observed string
 	// unreached is set when no connection was made, so that no other kind of request would fare better.
 	unreached bool
+	// tooLarge is set when it is we who stopped, at a limit of size, requests or time.
 	tooLarge  bool
 	status    int
 	mediaType string
@@ -50,13 +51,18 @@ func (s *session) explain(err error) *failure {
 		last.rpcError = rpcError
 	}
 	where, isDetour := errors.AsType[detour](cause)
+	what, isBarrier := errors.AsType[barrier](last.err)
 	switch {
+	case isBarrier:
+		return &failure{outcome: facts.Restricted, observed: fmt.Sprintf("%s %d %s", last.method, last.status, what)}
 	case errors.Is(cause, web.ErrPrivate):
 		return &failure{outcome: facts.Private}
 	case isDetour:
 		return &failure{outcome: facts.NotMCP, observed: fmt.Sprintf("%s %d %s", last.method, last.status, where)}
 	case errors.Is(cause, web.ErrTooLarge), errors.Is(cause, errTooLong):
 		return &failure{outcome: facts.NotMCP, observed: describe(last) + " without end", tooLarge: true}
+	case errors.Is(cause, errOverdue):
+		return &failure{outcome: facts.Silent, observed: "timeout", tooLarge: true}
 	case cause == nil, last.status >= http.StatusMultipleChoices:
 		return fromReply(last)
 	case isOurs(cause):

@@ -67,11 +67,15 @@ type visit struct {
 	prober   *Prober
 	address  *url.URL
 	route    *route
+	budget   *budget
 	observed []string
 }
 
 func (p *Prober) newVisit(address *url.URL) *visit {
-	return &visit{prober: p, address: address, route: &route{layer: p.layer, moved: map[string]*url.URL{}}}
+	return &visit{
+		prober: p, address: address, route: &route{layer: p.layer, moved: map[string]*url.URL{}},
+		budget: newBudget(maxTimeouts * p.endpoints.Timeout()),
+	}
 }
 
 // run tries each transport, and then once more the first that met silence. When all fail, the listed
@@ -136,7 +140,7 @@ type attempt struct {
 }
 
 func (v *visit) attempt(ctx context.Context, transport, revision string) attempt {
-	s := newSession(ctx, v.prober.endpoints, v.route)
+	s := &session{caller: ctx, wire: newWire(ctx, v)}
 	defer s.close()
 	greeting, failed := s.open(transport, v.address, revision)
 	if failed != nil {

@@ -93,7 +93,7 @@ func serveOver(t testing.TB, protocol string, handler http.Handler, options web.
 	if options.Dial == nil {
 		options.Dial = s.dial
 	}
-	options.Backoff, options.RequestsPerSecond = time.Millisecond, cmp.Or(options.RequestsPerSecond, 1e6)
+	options.Backoff, options.RequestsPerSecond = cmp.Or(options.Backoff, time.Millisecond), cmp.Or(options.RequestsPerSecond, 1e6)
 	s.Prober = New(web.New(options))
 	t.Cleanup(s.layer.Close)
 	return s
@@ -124,10 +124,13 @@ func (s *site) note(r *http.Request) {
 	if !slices.Contains([]string{"initialize", "notifications/initialized", "server/discover", "tools/list", "GET", "DELETE"}, what) {
 		s.t.Errorf("sent %s", what)
 	}
-	for _, name := range []string{"Authorization", "Cookie", "Origin", "Referer"} {
+	for _, name := range []string{"Authorization", "Origin", "Referer"} {
 		if r.Header.Get(name) != "" {
 			s.t.Errorf("sent the header %s", name)
 		}
+	}
+	if len(r.Cookies()) > maxCookies {
+		s.t.Errorf("sent %d cookies", len(r.Cookies()))
 	}
 	if !strings.HasPrefix(r.UserAgent(), "mcpassay/") {
 		s.t.Errorf("sent the User-Agent %q", r.UserAgent())

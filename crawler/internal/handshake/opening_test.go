@@ -120,7 +120,6 @@ func TestSessionHeaders(t *testing.T) {
 	var minted atomic.Int64
 	server := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Mcp-Session-Id", strconv.FormatInt(minted.Add(1), 10))
-		w.Header().Set("Set-Cookie", "visitor=1")
 		if peek(r).Method == "initialize" {
 			result(strings.Replace(notesOpening, "2025-11-25", "2025-06-18", 1))(w, r)
 			return

@@ -51,6 +51,9 @@ func (r *route) redirect(from *url.URL, location string) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isSignIn(from, to) {
+		return nil, toSignIn
+	}
 	if to.Scheme == "https" {
 		return to, r.guard(to)
 	}

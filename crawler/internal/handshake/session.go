@@ -10,8 +10,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpassay/mcpassay/internal/web"
 )
 
 // session exchanges JSON-RPC messages over one of go-sdk's transports, one call at a time.
@@ -21,10 +19,6 @@ type session struct {
 	conn   mcp.Connection
 	legacy bool
 	calls  int
-}
-
-func newSession(ctx context.Context, endpoints *web.Endpoints, route *route) *session {
-	return &session{caller: ctx, wire: newWire(ctx, endpoints, route)}
 }
 
 func (s *session) connect(transport string, address *url.URL) *failure {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -26,8 +27,6 @@ const (
 	maxErrorBytes = 32 << 10
 	maxRedirects  = 5
 	maxRequests   = maxPages + 20
-	// maxTimeouts is how long a slow server may take over all its answers, in multiples of the timeout.
-	maxTimeouts = 12
 )
 
 const (
@@ -38,7 +37,8 @@ const (
 var (
 	errTimeout    = errors.New("no answer in time")
 	errUnresolved = errors.New("the resolver gave no answer in time")
-	errTooLong    = errors.New("the session is past its limit of time or requests")
+	errOverdue    = fmt.Errorf("%w: the visit's time is up", errTimeout)
+	errTooLong    = errors.New("the session is past its limit of requests")
 	errRefused    = errors.New("the status is not a success")
 )
 
@@ -61,6 +61,7 @@ type wire struct {
 	abort     context.CancelCauseFunc
 	endpoints *web.Endpoints
 	route     *route
+	budget    *budget
 	watchdog  *time.Timer
 	bytesRead atomic.Int64
 
@@ -69,20 +70,22 @@ type wire struct {
 	opened   bool
 	revision string
 	requests int
-	// started moves forward by each wait for our own pacing.
-	started time.Time
+	cookies  cookies
 }
 
-func newWire(ctx context.Context, endpoints *web.Endpoints, route *route) *wire {
-	w := &wire{endpoints: endpoints, route: route, started: time.Now()}
+func newWire(ctx context.Context, v *visit) *wire {
+	w := &wire{endpoints: v.prober.endpoints, route: v.route, budget: v.budget, cookies: cookies{}}
 	w.ctx, w.abort = context.WithCancelCause(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		DNSStart: func(httptrace.DNSStartInfo) { w.locked(func() { w.last.resolving = true }) },
 		DNSDone:  func(done httptrace.DNSDoneInfo) { w.locked(func() { w.last.resolving = done.Err != nil }) },
 		GotConn:  func(httptrace.GotConnInfo) { w.locked(func() { w.last.resolving, w.last.connected = false, true }) },
 	}))
-	w.watchdog = time.AfterFunc(endpoints.Timeout(), func() {
+	w.watchdog = time.AfterFunc(w.endpoints.Timeout(), func() {
 		if w.latest().resolving {
 			w.abort(errUnresolved)
+		}
+		if w.budget.left() <= 0 {
+			w.abort(errOverdue)
 		}
 		w.abort(errTimeout)
 	})
@@ -158,11 +161,16 @@ func isLegacyStream(req *http.Request) bool {
 func (w *wire) follow(req *http.Request) (*http.Response, error) {
 	address := w.route.current(req.Method, req.URL)
 	asked := map[string]bool{}
-	for len(asked) <= maxRedirects && !asked[address.String()] {
-		asked[address.String()] = true
+	for hops := 0; hops <= maxRedirects && !asked[address.String()]; hops++ {
 		resp, err := w.send(req, address)
 		if err != nil {
 			return nil, err
+		}
+		// A balancer may set its cookie with a redirect to the same address.
+		asked[address.String()] = resp.Header.Get("Set-Cookie") == ""
+		if isChallenge(resp.Header) {
+			discard(resp)
+			return nil, botChallenge
 		}
 		location := resp.Header.Get("Location")
 		if resp.StatusCode/100 != 3 || location == "" {
@@ -191,6 +199,7 @@ func (w *wire) send(original *http.Request, address *url.URL) (*http.Response, e
 	}
 	w.locked(func() {
 		w.last = exchange{method: req.Method}
+		w.cookies.addTo(req)
 		if w.revision != "" {
 			req.Header.Set("Mcp-Protocol-Version", w.revision)
 		}
@@ -202,6 +211,7 @@ func (w *wire) send(original *http.Request, address *url.URL) (*http.Response, e
 	w.locked(func() {
 		w.last.status, w.last.mediaType = resp.StatusCode, mediaType(resp)
 		w.last.challenge = resp.Header.Get("WWW-Authenticate") != ""
+		w.cookies.keep(address, resp)
 		if w.opened {
 			// Some stateless servers mint an id for every reply, which go-sdk takes for an error.
 			resp.Header.Del("Mcp-Session-Id")
@@ -213,17 +223,20 @@ func (w *wire) send(original *http.Request, address *url.URL) (*http.Response, e
 // awaitTurn waits for our own pacing with the clock stopped.
 func (w *wire) awaitTurn(host string) error {
 	w.locked(func() {
-		if w.requests++; w.requests > maxRequests || time.Since(w.started) > maxTimeouts*w.endpoints.Timeout() {
+		if w.requests++; w.requests > maxRequests {
 			w.abort(errTooLong)
 		}
 	})
+	if w.budget.left() <= 0 {
+		w.abort(errOverdue)
+	}
 	w.watchdog.Stop()
 	before := time.Now()
 	if err := w.endpoints.Wait(w.ctx, host); err != nil {
 		return err
 	}
-	w.locked(func() { w.started = w.started.Add(time.Since(before)) })
-	w.watchdog.Reset(w.endpoints.Timeout())
+	w.budget.refund(time.Since(before))
+	w.watchdog.Reset(min(w.endpoints.Timeout(), w.budget.left()))
 	return nil
 }
 

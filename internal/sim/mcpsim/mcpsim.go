@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 )
@@ -35,6 +36,18 @@ const (
 	RateLimited
 	// StuckCursor answers every tools/list with all its tools and the same cursor.
 	StuckCursor
+	// Challenge answers 429 with the mark of a host's browser challenge.
+	Challenge
+	// AccessProxy redirects to a sign-in page on another host.
+	AccessProxy
+	// Marketing redirects to a page that is no sign-in, and serves it.
+	Marketing
+	// Sticky sets a cookie at the opening, and answers 404 to any later request without it.
+	Sticky
+	// EndlessPages answers every tools/list with all its tools and a new cursor.
+	EndlessPages
+	// Drip opens, and then answers tools/list with a space now and then until the client leaves.
+	Drip
 )
 
 const maxRequestBytes = 1 << 20
@@ -63,6 +76,17 @@ func (e Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusServiceUnavailable)
 	case RateLimited:
 		refuse(w, http.StatusTooManyRequests)
+	case Challenge:
+		w.Header().Set("X-Vercel-Mitigated", "challenge")
+		refuse(w, http.StatusTooManyRequests)
+	case AccessProxy:
+		http.Redirect(w, r, "https://team.access.example/cdn-cgi/access/login/"+r.Host+"?kid=1", http.StatusFound)
+	case Marketing:
+		if r.URL.Query().Has("utm_source") {
+			servePage(w, r)
+			return
+		}
+		http.Redirect(w, r, "?utm_source=mcp", http.StatusFound)
 	case Hang:
 		<-r.Context().Done()
 	case WebPage:
@@ -94,6 +118,10 @@ func (e Endpoint) serveStreamable(w http.ResponseWriter, r *http.Request, body [
 		refuse(w, http.StatusNotAcceptable)
 	case json.Unmarshal(body, &req) != nil:
 		refuse(w, http.StatusBadRequest)
+	case e.Mode == Sticky && !stick(w, r, req):
+		refuse(w, http.StatusNotFound)
+	case e.Mode == Drip && req.Method == "tools/list":
+		drip(w, r)
 	case req.ID == nil:
 		w.WriteHeader(http.StatusAccepted)
 	case e.Mode == DiscoverOnly:
@@ -104,6 +132,28 @@ func (e Endpoint) serveStreamable(w http.ResponseWriter, r *http.Request, body [
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
 		writeEvent(w, "message", e.answer(req).encode())
+	}
+}
+
+// stick reports whether a request reaches the backend that holds its session.
+func stick(w http.ResponseWriter, r *http.Request, req request) bool {
+	_, err := r.Cookie("backend")
+	if req.Method != "initialize" {
+		return err == nil
+	}
+	http.SetCookie(w, &http.Cookie{Name: "backend", Value: "7", Path: "/", Secure: true, HttpOnly: true})
+	return true
+}
+
+func drip(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	for http.NewResponseController(w).Flush() == nil {
+		select {
+		case <-time.After(20 * time.Millisecond):
+			_, _ = io.WriteString(w, " ")
+		case <-r.Context().Done():
+			return
+		}
 	}
 }
 

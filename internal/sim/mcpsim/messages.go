@@ -1,6 +1,7 @@
 package mcpsim
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -104,8 +105,11 @@ func (e Endpoint) list() *result {
 		tool.Origin, tool.File, tool.Line, tool.AnnotationsUnresolved = "", "", 0, false
 		page.Tools[i] = tool
 	}
-	if e.Mode == StuckCursor {
+	switch e.Mode {
+	case StuckCursor:
 		page.NextCursor = "more"
+	case EndlessPages:
+		page.NextCursor = rand.Text()
 	}
 	return page
 }
