@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
-	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -17,24 +16,22 @@ import (
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// maxSplits bounds the halving of a batch that is too heavy, so that an outage costs few requests.
-const maxSplits = 2
-
-var errTooHeavy = errors.New("the query passed GitHub's resource limits")
-
 type graphql struct {
 	*api
-	// anonymous reads what GitHub refuses to a token, such as the public repositories of an
-	// organisation with an IP allow list.
-	anonymous *rest
+	anonymous *anonymous
 	rejected  atomic.Bool
+
+	surveySize, textSize batchSize
+	turn                 sync.Mutex
+	// lost counts the questions that have failed alone since a query was last answered.
+	lost atomic.Int64
 }
 
 // answer is what a query said of one repository.
 type answer struct {
 	repo    facts.Fact[facts.GitHubRepo]
 	objects []objectNode
-	// refused is set when the repository is neither readable with the token nor known to be missing.
+	// refused is set when the repository is neither readable through GraphQL nor known to be missing.
 	refused bool
 }
 
@@ -48,45 +45,22 @@ type queryError struct {
 	Path          []json.RawMessage
 }
 
-// ask answers the questions in batches of the given size.
-func (g *graphql) ask(ctx context.Context, questions []question, size int) []answer {
-	batches := each(ctx, slices.Collect(slices.Chunk(questions, size)), func(ctx context.Context, batch []question) []answer {
-		return g.askBatch(ctx, batch, 0)
-	})
-	return slices.Concat(batches...)
-}
-
-func (g *graphql) askBatch(ctx context.Context, batch []question, splits int) []answer {
-	reply, err := g.send(ctx, buildQuery(batch))
-	heavy := errors.Is(err, errTooHeavy) || web.IsStatus(err, http.StatusBadGateway) || web.IsStatus(err, http.StatusGatewayTimeout)
-	if half := len(batch) / 2; heavy && half > 0 && (splits < maxSplits || errors.Is(err, errTooHeavy)) {
-		return append(g.askBatch(ctx, batch[:half], splits+1), g.askBatch(ctx, batch[half:], splits+1)...)
-	}
-	answers := make([]answer, len(batch))
-	for i, q := range batch {
-		failure := err
-		if failure == nil {
-			answers[i], failure = reply.answer(fmt.Sprint("r", i), q)
-		}
-		if failure != nil {
-			answers[i] = answer{repo: facts.Unavailable[facts.GitHubRepo](g.web.Outage(failure))}
-		}
-	}
-	return answers
-}
-
-func (g *graphql) send(ctx context.Context, q query) (queryReply, error) {
+// send asks questions in one query. Several are not tried again, since halves stand a better chance.
+func (g *graphql) send(ctx context.Context, questions []question) ([]answer, error) {
 	if g.rejected.Load() {
-		return queryReply{}, ErrBadToken
+		return nil, web.StatusError(http.StatusUnauthorized)
+	}
+	if len(questions) > 1 {
+		ctx = web.Tentative(ctx)
 	}
 	var reply queryReply
 	err := g.call(ctx, func() error {
 		reply = queryReply{}
-		req, err := g.NewRequest(http.MethodPost, "graphql", q)
+		req, err := g.NewRequest(http.MethodPost, "graphql", buildQuery(questions))
 		if err != nil {
 			return err
 		}
-		resp, err := g.Do(ctx, req, &reply)
+		resp, err := g.do(ctx, req, &reply)
 		if err != nil {
 			return err
 		}
@@ -95,25 +69,29 @@ func (g *graphql) send(ctx context.Context, q query) (queryReply, error) {
 	if web.IsStatus(err, http.StatusUnauthorized) {
 		g.rejected.Store(true)
 	}
-	return reply, err
+	if err != nil {
+		return nil, err
+	}
+	answers := make([]answer, len(questions))
+	for i, q := range questions {
+		if answers[i], err = reply.answer(fmt.Sprint("r", i), q); err != nil {
+			answers[i] = g.unavailable(err)
+		}
+	}
+	return answers, nil
 }
 
 // failure returns the error of a whole query, which GraphQL sends with the status 200.
 func (r *queryReply) failure(header http.Header) error {
 	for _, e := range r.Errors {
 		switch {
-		case strings.Contains(e.Message, "secondary rate limit"):
-			return &gh.RateLimitError{Rate: gh.Rate{Reset: gh.Timestamp{Time: time.Now().Add(time.Minute)}}}
 		case strings.HasPrefix(e.Type, "RATE_LIMIT"):
 			return &gh.RateLimitError{Rate: gh.Rate{Reset: gh.Timestamp{Time: web.QuotaReset(header)}}}
-		case e.Type == "RESOURCE_LIMITS_EXCEEDED", e.Type == "MAX_NODE_LIMIT_EXCEEDED":
-			return errTooHeavy
+		case len(e.Path) == 0 && strings.Contains(e.Message, "Something went wrong"), e.Type == "RESOURCE_LIMITS_EXCEEDED", e.Type == "MAX_NODE_LIMIT_EXCEEDED":
+			return web.StatusError(http.StatusInternalServerError)
 		}
 	}
-	if r.Data == nil && len(r.Errors) > 0 && strings.Contains(r.Errors[0].Message, "timeout") {
-		return web.StatusError(http.StatusGatewayTimeout)
-	}
-	if r.Data == nil {
+	if len(r.Data) == 0 {
 		return web.ErrBadReply
 	}
 	return nil

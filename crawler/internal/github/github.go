@@ -4,6 +4,7 @@ package github
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -66,7 +67,10 @@ func New(layer *web.Layer, base, token string, now time.Time) *Client {
 	// With a token, the anonymous quota serves only a few repositories, and is not worth waiting for.
 	c := &Client{rest: &rest{api: newAPI(layer, base, "", token == ""), now: now}}
 	if token != "" {
-		c.graphql = &graphql{api: newAPI(layer, base, token, true), anonymous: c.rest}
+		c.graphql = &graphql{
+			api: newAPI(layer, base, token, true), anonymous: &anonymous{rest: c.rest},
+			surveySize: batchSize{most: surveyBatch, now: surveyBatch}, textSize: batchSize{most: textBatch, now: textBatch},
+		}
 	}
 	return c
 }
@@ -106,12 +110,24 @@ func (c *Client) Identify(ctx context.Context, repos []string) []facts.Fact[fact
 	return each(ctx, repos, c.rest.identify)
 }
 
-// Survey reads the repositories of places and finds their READMEs.
+// Survey reads the repositories of places and finds their READMEs. The places most in need should come
+// first: of those that refuse the token, only about ten an hour can be read.
 func (c *Client) Survey(ctx context.Context, places []Place) []Survey {
 	if c.Batched() {
-		return c.graphql.survey(ctx, places)
+		return c.graphql.survey(ctx, places, c.graphql.anonymous.survey)
 	}
 	return each(ctx, places, c.rest.survey)
+}
+
+// Glance is Survey for places that may need no check. One that refuses the token is unavailable, which
+// leaves the anonymous quota to the checks.
+func (c *Client) Glance(ctx context.Context, places []Place) []Survey {
+	if !c.Batched() {
+		return c.Survey(ctx, places)
+	}
+	return c.graphql.survey(ctx, places, func(context.Context, Place) Survey {
+		return Survey{Repo: facts.Unavailable[facts.GitHubRepo](&facts.Outage{Service: facts.GitHub, Cause: facts.Refused})}
+	})
 }
 
 // Files reads files and folders. Those of one repository should be next to each other.
@@ -128,13 +144,33 @@ type api struct {
 	web *web.Client
 	// spentAt is when a rate limit was met. Only a request that began later can show that it has lifted.
 	spentAt atomic.Pointer[time.Time]
+	quota   atomic.Pointer[Quota]
+}
+
+// Quota is what GitHub last said of a caller's hourly allowance.
+type Quota struct {
+	Limit, Remaining int
+	Reset            time.Time
 }
 
 func newAPI(layer *web.Layer, base, token string, patient bool) *api {
-	client := layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, Token: token, Serial: true, Patient: patient, NoHTML: true})
+	client := layer.Client(web.Service{
+		Name: facts.GitHub, Trusted: []string{base}, Token: token, Serial: true, SecondaryLimit: isSecondaryLimit, Patient: patient, NoHTML: true,
+	})
 	a := &api{Client: gh.NewClient(client.HTTP), web: client}
 	a.BaseURL, _ = url.Parse(base + "/") // the configuration has checked it
+	if a.BaseURL != nil && isPublic(a.BaseURL) {
+		client.Serialize()
+	}
 	return a
+}
+
+func (a *api) do(ctx context.Context, req *http.Request, reply any) (*gh.Response, error) {
+	resp, err := a.Do(ctx, req, reply)
+	if resp != nil && resp.Rate.Limit > 0 {
+		a.quota.Store(&Quota{Limit: resp.Rate.Limit, Remaining: resp.Rate.Remaining, Reset: resp.Rate.Reset.Time})
+	}
+	return resp, err
 }
 
 // call makes a request, waiting once for a spent quota, and turns go-github's errors into the layer's.

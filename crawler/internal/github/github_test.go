@@ -103,13 +103,15 @@ func TestGraphQLPartialFailures(t *testing.T) {
 		replies []replay.Reply
 		want    string
 	}{
-		"one is missing":      {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}, "errors": [{"type": "NOT_FOUND", "path": ["r1"]}]}`)}, "a/b absent"},
-		"null without reason": {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}}`)}, "a/b bad_reply"},
-		"a field failed":      {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`,`+node("r1")+`}, "errors": [{"path": ["r0", "licenseInfo"]}]}`)}, "bad_reply a/b"},
-		"quota, one spelling": {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMITED"}]}`)}, "rate_limited rate_limited"},
-		"quota, the other":    {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMIT"}]}`)}, "rate_limited rate_limited"},
-		"too slow is halved":  {[]replay.Reply{gateway, gateway, gateway, one}, "a/b a/b"},
-		"too heavy is halved": {[]replay.Reply{replay.Text(200, `{"data": {}, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED"}]}`), one}, "a/b a/b"},
+		"one is missing":       {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}, "errors": [{"type": "NOT_FOUND", "path": ["r1"]}]}`)}, "a/b absent"},
+		"null without reason":  {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`, "r1": null}}`)}, "a/b bad_reply"},
+		"a field failed":       {[]replay.Reply{replay.Text(200, `{"data": {`+node("r0")+`,`+node("r1")+`}, "errors": [{"path": ["r0", "licenseInfo"]}]}`)}, "bad_reply a/b"},
+		"quota, one spelling":  {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMITED"}]}`)}, "rate_limited rate_limited"},
+		"quota, the other":     {[]replay.Reply{replay.Text(200, `{"errors": [{"type": "RATE_LIMIT"}]}`)}, "rate_limited rate_limited"},
+		"too slow is halved":   {[]replay.Reply{gateway, one}, "a/b a/b"},
+		"gone wrong is halved": {[]replay.Reply{replay.Text(200, `{"data": {"r0": null, "r1": null}, "errors": [{"message": "Something went wrong"}]}`), one}, "a/b a/b"},
+		"an outage":            {[]replay.Reply{gateway}, "server_error server_error"},
+		"too heavy is halved":  {[]replay.Reply{replay.Text(200, `{"data": {}, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED"}]}`), one}, "a/b a/b"},
 	} {
 		found := client(t, "t", routes{"/graphql": c.replies}).Identify(t.Context(), []string{"a/b", "c/d"})
 		if got := outcome(found[0]) + " " + outcome(found[1]); got != c.want {
@@ -122,5 +124,56 @@ func TestOutsideTextGoesInVariables(t *testing.T) {
 	q := buildQuery([]question{{repo: `a/b"){x}`, objects: []objectQuestion{{`"){y}`, blobID}}}})
 	if strings.Contains(q.Query, `"`) || q.Variables["n0"] != `b"){x}` || q.Variables["p0_0"] != `HEAD:"){y}` {
 		t.Errorf("got %+v", q)
+	}
+}
+
+func TestSecondaryLimits(t *testing.T) {
+	const words = "You have exceeded a secondary rate limit."
+	answer := replay.Text(200, `{"data": {"r0": {"databaseId": 1, "nameWithOwner": "a/b", "f0": {"text": "`+words+`"}}}}`)
+	named := replay.Text(403, `{"message": "`+words+`"}`)
+	for name, c := range map[string]struct {
+		replies  []replay.Reply
+		want     string
+		requests int
+	}{
+		"403":                 {[]replay.Reply{named, answer}, "a/b", 2},
+		"200":                 {[]replay.Reply{replay.Text(200, `{"errors": [{"message": "`+words+`"}]}`), answer}, "a/b", 2},
+		"Retry-After alone":   {[]replay.Reply{{Status: 429, Headers: map[string]string{"Retry-After": "0"}}, answer}, "a/b", 2},
+		"three in a row":      {[]replay.Reply{named, named, named, answer}, "a/b", 4},
+		"for ever":            {[]replay.Reply{named}, "rate_limited", 5},
+		"the words in a file": {[]replay.Reply{answer}, "a/b", 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			github := client(t, "t", routes{"/graphql": c.replies})
+			got := outcome(github.Identify(t.Context(), []string{"a/b"})[0])
+			if serial := github.rest.web.Serial(); got != c.want || github.Requests() != c.requests || serial != (c.requests > 1) {
+				t.Errorf("%s after %d requests, one at a time: %v", got, github.Requests(), serial)
+			}
+		})
+	}
+}
+
+func TestAllowListThatRefusesAWholeQuery(t *testing.T) {
+	const refusal = `{"message": "The organization has an IP allow list enabled."}`
+	answer := replay.Text(200, `{"data": {"r0": {"databaseId": 1, "nameWithOwner": "a/b"}}}`)
+	for _, refused := range []replay.Reply{replay.Text(403, refusal), replay.Text(200, `{"errors": [`+refusal+`]}`)} {
+		c := client(t, "t", routes{"/graphql": {refused, answer, answer, refused, answer}, "/repos/c/d": {replay.Text(200, `{"id": 2, "full_name": "c/d"}`)}})
+		if found := c.Identify(t.Context(), []string{"a/b", "c/d"}); outcome(found[0]) != "a/b" || outcome(found[1]) != "c/d" {
+			t.Errorf("%d: %s, %s", refused.Status, outcome(found[0]), outcome(found[1]))
+		}
+	}
+}
+
+func TestAShrunkenBatchGrowsAgain(t *testing.T) {
+	size := batchSize{most: 50, now: 50}
+	if size.tooMany(2); size.get() != 25 {
+		t.Errorf("one heavy pair left %d", size.get())
+	}
+	for range growAfter {
+		size.fitted(size.get())
+	}
+	if size.get() != 50 {
+		t.Errorf("it stays at %d", size.get())
 	}
 }

@@ -13,6 +13,8 @@ import (
 const (
 	surveyBatch = 50
 	textBatch   = 25
+	// maxObjects bounds one question, so that a repository of many servers can be split too.
+	maxObjects = 8
 )
 
 const usualReadme = "README.md"
@@ -29,7 +31,7 @@ func (g *graphql) identify(ctx context.Context, repos []string) []facts.Fact[fac
 		questions[i] = question{repo: repo, details: true}
 	}
 	found := make([]facts.Fact[facts.GitHubRepo], len(repos))
-	for i, a := range g.ask(ctx, questions, surveyBatch) {
+	for i, a := range g.ask(ctx, questions, &g.surveySize) {
 		if found[i] = a.repo; a.refused {
 			found[i] = g.anonymous.identify(ctx, repos[i])
 		}
@@ -37,7 +39,7 @@ func (g *graphql) identify(ctx context.Context, repos []string) []facts.Fact[fac
 	return found
 }
 
-func (g *graphql) survey(ctx context.Context, places []Place) []Survey {
+func (g *graphql) survey(ctx context.Context, places []Place, refused func(context.Context, Place) Survey) []Survey {
 	questions := make([]question, len(places))
 	for i, place := range places {
 		questions[i] = question{repo: place.Repo, details: true, objects: []objectQuestion{{path.Join(place.Folder, usualReadme), blobID}}}
@@ -49,11 +51,11 @@ func (g *graphql) survey(ctx context.Context, places []Place) []Survey {
 	surveys := make([]Survey, len(places))
 	var unusual []int
 	var listings []question
-	for i, a := range g.ask(ctx, questions, surveyBatch) {
+	for i, a := range g.ask(ctx, questions, &g.surveySize) {
 		surveys[i].Repo = a.repo
 		switch found := slices.IndexFunc(a.objects, func(o objectNode) bool { return o.OID != "" }); {
 		case a.refused:
-			surveys[i] = g.anonymous.survey(ctx, places[i])
+			surveys[i] = refused(ctx, places[i])
 		case a.repo.Value == nil || a.repo.Value.Blocked:
 		case found >= 0:
 			surveys[i].Readme = facts.Found(Readme{Path: questions[i].objects[found].path, ID: a.objects[found].OID})
@@ -61,7 +63,7 @@ func (g *graphql) survey(ctx context.Context, places []Place) []Survey {
 			unusual, listings = append(unusual, i), append(listings, readmeFolders(places[i]))
 		}
 	}
-	for i, a := range g.ask(ctx, listings, surveyBatch) {
+	for i, a := range g.ask(ctx, listings, &g.surveySize) {
 		surveys[unusual[i]].Readme = findReadme(listings[i], a)
 	}
 	return surveys
@@ -108,7 +110,7 @@ func (a answer) outage() *facts.Outage {
 func (g *graphql) files(ctx context.Context, files []File) []facts.Fact[Content] {
 	var questions []question
 	for i, file := range files {
-		if i == 0 || file.Repo != files[i-1].Repo {
+		if i == 0 || file.Repo != files[i-1].Repo || len(questions[len(questions)-1].objects) == maxObjects {
 			questions = append(questions, question{repo: file.Repo})
 		}
 		object := objectQuestion{file.Path, blobText}
@@ -119,7 +121,7 @@ func (g *graphql) files(ctx context.Context, files []File) []facts.Fact[Content]
 		last.objects = append(last.objects, object)
 	}
 	contents := make([]facts.Fact[Content], 0, len(files))
-	for i, a := range g.ask(ctx, questions, textBatch) {
+	for i, a := range g.ask(ctx, questions, &g.textSize) {
 		for j := range questions[i].objects {
 			switch {
 			case a.refused:

@@ -40,14 +40,17 @@ func get[T any](ctx context.Context, r *rest, repo, tail string) (T, error) {
 		req, err := r.NewRequest(http.MethodGet, "repos/"+repo+tail, nil)
 		if err == nil {
 			req.Header.Set("Accept", "application/vnd.github+json")
-			_, err = r.Do(ctx, req, &v)
+			_, err = r.do(ctx, req, &v)
 		}
 		return err
 	})
 	return v, err
 }
 
-func escapePath(path string) string { return (&url.URL{Path: "/" + path}).EscapedPath() }
+// escapePath gives nothing for the root, since GitHub answers a trailing slash with 404.
+func escapePath(path string) string {
+	return strings.TrimSuffix((&url.URL{Path: "/" + path}).EscapedPath(), "/")
+}
 
 func (r *rest) identify(ctx context.Context, path string) facts.Fact[facts.GitHubRepo] {
 	return r.identities.Get(strings.ToLower(path), func() facts.Fact[facts.GitHubRepo] {
@@ -70,9 +73,11 @@ func (r *rest) identify(ctx context.Context, path string) facts.Fact[facts.GitHu
 	})
 }
 
+const unknownLicense = "NOASSERTION"
+
 func licenseID(detected bool, spdx string) string {
 	if detected && spdx == "" {
-		return "NOASSERTION"
+		return unknownLicense
 	}
 	return spdx
 }
