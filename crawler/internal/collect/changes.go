@@ -20,7 +20,7 @@ func (c *Collector) ReadmesChanged(ctx context.Context, seen []*evidence.Seen) [
 			places = append(places, placeOf(s.Repository, s.Folder))
 		}
 	}
-	surveys := c.survey(ctx, places)
+	surveys := c.surveyWith(ctx, places, c.GitHub.Glance)
 	changed := make([]bool, len(seen))
 	for i, s := range seen {
 		place := placeOf(s.Repository, s.Folder)

@@ -36,9 +36,13 @@ func placeOf(repo, folder string) github.Place {
 }
 
 func (c *Collector) survey(ctx context.Context, places []github.Place) map[github.Place]survey {
+	return c.surveyWith(ctx, places, c.GitHub.Survey)
+}
+
+func (c *Collector) surveyWith(ctx context.Context, places []github.Place, ask func(context.Context, []github.Place) []github.Survey) map[github.Place]survey {
 	return c.surveys.GetAll(places, func(missing []github.Place) []survey {
 		surveys := make([]survey, len(missing))
-		for i, s := range c.GitHub.Survey(ctx, missing) {
+		for i, s := range ask(ctx, missing) {
 			surveys[i] = survey{repo: s.Repo, readme: facts.Unavailable[evidence.Readme](s.Readme.Outage)}
 			if found := s.Readme.Value; found != nil {
 				readme := evidence.Readme{Path: found.Path}
