@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -53,13 +52,6 @@ func (s *Services) SetLatency(latency time.Duration) {
 	s.latency = latency
 }
 
-// SetQuota gives GitHub that many more requests before it refuses for an hour; -1 is no limit.
-func (s *Services) SetQuota(requests int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.quota = requests
-}
-
 // TakeRequests returns the requests received since it was last called.
 func (s *Services) TakeRequests() []Request {
 	s.mu.Lock()
@@ -104,19 +96,4 @@ func (s *Services) admit(service facts.Service, w http.ResponseWriter, r *http.R
 		<-r.Context().Done()
 	}
 	return false
-}
-
-// spendQuota counts a GitHub request, sets the rate headers, and reports whether any quota was left for it.
-func (s *Services) spendQuota(header http.Header) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.quota < 0 {
-		return true
-	}
-	left := s.quota > 0
-	s.quota = max(s.quota-1, 0)
-	header.Set("X-RateLimit-Limit", "1000")
-	header.Set("X-RateLimit-Remaining", strconv.Itoa(s.quota))
-	header.Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Add(time.Hour).Unix(), 10))
-	return left
 }

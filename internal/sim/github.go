@@ -12,6 +12,9 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
+// PublicGitHub is the real host of GitHub's API, which also leads here through [Services.Network].
+const PublicGitHub = "api.github.com"
+
 const allowListMessage = "Although you appear to have the correct authorization credentials, the organization has an IP allow list enabled."
 
 func message(text string) object { return object{"message": text} }
@@ -21,7 +24,7 @@ func (s *Services) githubRoutes() http.Handler {
 	mux.HandleFunc("POST /graphql", s.graphql)
 	for tail, answer := range map[string]func(*Repo, *http.Request) (int, any){
 		"": restRepo, "/commits": restCommits, "/releases/latest": restRelease,
-		"/readme": restReadme, "/readme/{path...}": restReadme, "/contents/{path...}": restContents,
+		"/readme": restReadme, "/readme/{path...}": restReadme, "/contents": restContents, "/contents/{path...}": restContents,
 	} {
 		handler := func(w http.ResponseWriter, r *http.Request) { s.rest(w, r, answer) }
 		mux.HandleFunc("GET /repos/{owner}/{name}"+tail, handler)
@@ -34,7 +37,10 @@ func (s *Services) githubRoutes() http.Handler {
 			reply(w, http.StatusForbidden, message("Please make sure your request has a User-Agent header"))
 		case token == "Bearer "+RevokedToken, token == "" && r.Method == http.MethodPost:
 			reply(w, http.StatusUnauthorized, message("Bad credentials"))
-		case s.spendQuota(w.Header()):
+		case s.github.crowded(r.Context()):
+			w.Header().Set("Retry-After", "1")
+			reply(w, http.StatusForbidden, message("You have exceeded a secondary rate limit. Please wait a few minutes before you try again."))
+		case s.github.spend(w.Header(), token == ""):
 			mux.ServeHTTP(w, r)
 		case r.Method == http.MethodPost:
 			reply(w, http.StatusOK, object{"errors": []object{{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}}})
@@ -108,6 +114,9 @@ func restContents(repo *Repo, r *http.Request) (int, any) {
 	for _, name := range repo.list(r.PathValue("path")) {
 		entries = append(entries, object{"type": "file", "name": name})
 	}
+	for _, name := range repo.folders(r.PathValue("path")) {
+		entries = append(entries, object{"type": "dir", "name": name})
+	}
 	if entries != nil {
 		return http.StatusOK, entries
 	}
@@ -131,4 +140,16 @@ func (r *Repo) list(folder string) []string {
 		}
 	}
 	return names
+}
+
+// folders returns the names of the folders directly in a folder, sorted.
+func (r *Repo) folders(folder string) []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
+		below, inside := strings.CutPrefix("/"+name, strings.TrimSuffix("/"+folder, "/")+"/")
+		if first, _, nested := strings.Cut(below, "/"); inside && nested {
+			names = append(names, first)
+		}
+	}
+	return slices.Compact(names)
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"path"
 	"regexp"
@@ -16,6 +17,33 @@ var (
 	objectField     = regexp.MustCompile(`(\w+): object\(expression:\$(\w+)\)\{\.\.\. on (Blob|Tree)\{([^}]*)`)
 )
 
+// QueryFault is a way in which a whole GraphQL query fails.
+type QueryFault string
+
+// The query faults.
+const (
+	EmptyReply      QueryFault = "empty-200"
+	InternalError   QueryFault = "500"
+	CancelledStream QueryFault = "cancelled-stream"
+	// WentWrong is a 200 with an error and no data.
+	WentWrong QueryFault = "went-wrong"
+)
+
+// play reports whether there is a fault, and answers with it.
+func (f QueryFault) play(w http.ResponseWriter) bool {
+	switch f {
+	case InternalError:
+		w.WriteHeader(http.StatusInternalServerError)
+	case CancelledStream:
+		_, _ = io.WriteString(w, `{"data":`)
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
+	case WentWrong:
+		reply(w, http.StatusOK, object{"data": nil, "errors": []object{message("Something went wrong while executing your query.")}})
+	}
+	return f != ""
+}
+
 func (s *Services) graphql(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Query     string
@@ -25,6 +53,9 @@ func (s *Services) graphql(w http.ResponseWriter, r *http.Request) {
 	fields, balanced := topFields(request.Query)
 	if err != nil || !balanced {
 		reply(w, http.StatusOK, object{"errors": []object{message("Parse error")}})
+		return
+	}
+	if s.github.weigh(len(fields)).play(w) {
 		return
 	}
 	data, errs := object{}, []object{}
@@ -40,6 +71,8 @@ func (s *Services) graphql(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case repo == nil || repo.Private:
 			fail("NOT_FOUND", "Could not resolve to a Repository.")
+		case repo.Breaks.play(w):
+			return
 		case repo.Blocked:
 			fail("FORBIDDEN", "Repository access blocked")
 		case repo.AllowList:
@@ -89,6 +122,9 @@ func (r *Repo) node(selection string, variables map[string]string) object {
 			var entries []object
 			for _, entry := range r.list(name) {
 				entries = append(entries, object{"name": entry, "type": "blob", "oid": objectID(r.Files[path.Join(name, entry)])})
+			}
+			for _, entry := range r.folders(name) {
+				entries = append(entries, object{"name": entry, "type": "tree", "oid": objectID(path.Join(name, entry))})
 			}
 			node[m[1]] = orNull(entries != nil, object{"entries": entries})
 			continue

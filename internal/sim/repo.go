@@ -24,6 +24,8 @@ type Repo struct {
 	Private, Blocked, Archived bool
 	// AllowList makes GitHub refuse every request that carries a token.
 	AllowList bool
+	// Breaks is how every GraphQL query that names the repository fails.
+	Breaks QueryFault
 
 	Stars   int
 	License string

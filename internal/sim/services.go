@@ -40,13 +40,14 @@ type Services struct {
 	mu       sync.Mutex
 	faults   map[facts.Service]Fault
 	latency  time.Duration
-	quota    int
 	requests []Request
+
+	github githubLimits
 }
 
 // Start serves a world until Close.
 func Start(world *World) (*Services, error) {
-	s := &Services{world: world, faults: map[facts.Service]Fault{}, quota: -1}
+	s := &Services{world: world, faults: map[facts.Service]Fault{}}
 	s.index.Store(newIndex(world))
 	s.routes = map[facts.Service]http.Handler{
 		facts.Registry: s.registryRoutes(), facts.GitHub: s.githubRoutes(), facts.NPM: s.npmRoutes(), facts.PyPI: s.pypiRoutes(),
@@ -147,6 +148,9 @@ func (s *Services) base(r *http.Request, service facts.Service) string {
 
 func (s *Services) serve(w http.ResponseWriter, r *http.Request) {
 	service := facts.Service(strings.TrimSuffix(r.Host, ".example"))
+	if r.Host == PublicGitHub {
+		service = facts.GitHub
+	}
 	handler := s.routes[service]
 	if r.TLS == nil {
 		first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
