@@ -25,6 +25,8 @@ type Ecosystem struct {
 	Runner []string
 	// Popular holds the most downloaded names, one a line.
 	Popular string
+	// WellKnown is a small, old release that has an advisory, for doctor to ask about.
+	WellKnown Release
 
 	name *regexp.Regexp
 	// normalize is nil when names are exact.
@@ -33,6 +35,11 @@ type Ecosystem struct {
 	exact *regexp.Regexp
 	order semver.System
 }
+
+// Release is one version of a package.
+type Release struct{ Name, Version string }
+
+func (r Release) String() string { return r.Name + " " + r.Version }
 
 var all []*Ecosystem
 

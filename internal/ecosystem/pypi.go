@@ -15,7 +15,7 @@ var separators = regexp.MustCompile(`[-_.]+`)
 // PyPI is the Python Package Index. Its names follow PEP 503, and its versions PEP 440.
 var PyPI = define(Ecosystem{
 	Kind: "pypi", Registry: model.RegistryURLPyPI, OSV: "PyPI", DepsDev: "pypi",
-	Runner: []string{"uvx"}, Popular: popular.PyPI,
+	Runner: []string{"uvx"}, Popular: popular.PyPI, WellKnown: Release{"idna", "3.6"},
 
 	name:      regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`),
 	normalize: func(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "-") },
