@@ -2,11 +2,7 @@ package collect
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"strings"
@@ -92,7 +88,7 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 
 	client := c.archives.client(file.URL)
 	reply, err := client.Get(ctx, file.URL, nil)
-	if err == nil && !matches(file.Digest, reply.Body) {
+	if err == nil && !file.Matches(reply.Body) {
 		err = web.ErrBadReply
 	}
 	big, isBig := errors.AsType[*web.TooLargeError](err)
@@ -123,15 +119,4 @@ func isListingsFault(err error) bool {
 	status, _ := errors.AsType[web.StatusError](err)
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	return errors.Is(err, web.ErrBadReply) || status >= http.StatusMultipleChoices && status < http.StatusInternalServerError || isLookup && lookup.IsNotFound
-}
-
-func matches(digest string, data []byte) bool {
-	switch algorithm, sum, _ := strings.Cut(digest, ":"); algorithm {
-	case "sha512":
-		return sum == fmt.Sprintf("%x", sha512.Sum512(data))
-	case "sha256":
-		return sum == fmt.Sprintf("%x", sha256.Sum256(data))
-	default:
-		return sum == fmt.Sprintf("%x", sha1.Sum(data))
-	}
 }
