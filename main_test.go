@@ -22,7 +22,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "simulate": simulate, "fault": fault, "pack": pack,
+			"exits": exits, "simulate": simulate, "fault": fault, "pack": pack, "wellknown": wellKnown, "quota": quota,
 		},
 	})
 }

@@ -10,6 +10,7 @@ var commands = []func(*app) *cobra.Command{
 	checkCommand,
 	crawlCommand,
 	demoCommand,
+	doctorCommand,
 	initCommand,
 	publishCommand,
 	recordsCommand,

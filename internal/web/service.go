@@ -190,15 +190,15 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 	}
 	c.requests.Add(1)
 	resp, err := transport.RoundTrip(req)
-	if err != nil {
+	var body []byte
+	if err == nil {
+		body, err = readCapped(resp, c.service.MaxBytes)
+		_ = resp.Body.Close()
+	}
+	if c.trace(ctx, resp, body, err); err != nil {
 		return nil, err
 	}
-	defer func() { _ = resp.Body.Close() }()
-	body, err := readCapped(resp, c.service.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	if c.service.SecondaryLimit != nil && c.service.SecondaryLimit(resp, body) {
+	if c.isSecondaryLimit(resp, body) {
 		c.gate.strike(resp.Header, strikeBackoffs*c.layer.options.Backoff)
 		return nil, errSecondaryLimit
 	}
@@ -212,6 +212,10 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 	whole := *resp
 	whole.Body = &wholeBody{Reader: bytes.NewReader(body), data: body}
 	return &whole, nil
+}
+
+func (c *Client) isSecondaryLimit(resp *http.Response, body []byte) bool {
+	return c.service.SecondaryLimit != nil && c.service.SecondaryLimit(resp, body)
 }
 
 // isWebPage also sniffs, since a proxy may label its page as anything.

@@ -34,7 +34,7 @@ type anonymous struct {
 func (a *anonymous) survey(ctx context.Context, place Place) Survey {
 	a.turn.Lock()
 	defer a.turn.Unlock()
-	if quota := a.quota.Load(); quota != nil && quota.Remaining < startWith && time.Now().Before(quota.Reset) {
+	if quota := a.quota.Load(); quota != nil && quota.Remaining < startWith && time.Now().Before(quota.Reset.Time) {
 		return Survey{Repo: web.Failed[facts.GitHubRepo](a.web, web.ErrRateLimited)}
 	}
 	s := a.rest.survey(ctx, place)

@@ -102,6 +102,21 @@ func (c *Client) Spent() bool {
 	return c.rest.spentAt.Load() != nil
 }
 
+// Hello asks for [WellKnown] in one request. With a token that is a query with every kind of field.
+func (c *Client) Hello(ctx context.Context) facts.Fact[facts.GitHubRepo] {
+	if !c.Batched() {
+		return c.rest.identify(ctx, WellKnown)
+	}
+	answers, err := c.graphql.send(ctx, []question{control})
+	if err == nil && answers[0].refused {
+		err = web.StatusError(http.StatusForbidden)
+	}
+	if err != nil {
+		return c.graphql.unavailable(err).repo
+	}
+	return answers[0].repo
+}
+
 // Identify resolves repositories far enough to compare them.
 func (c *Client) Identify(ctx context.Context, repos []string) []facts.Fact[facts.GitHubRepo] {
 	if c.Batched() {
@@ -144,13 +159,7 @@ type api struct {
 	web *web.Client
 	// spentAt is when a rate limit was met. Only a request that began later can show that it has lifted.
 	spentAt atomic.Pointer[time.Time]
-	quota   atomic.Pointer[Quota]
-}
-
-// Quota is what GitHub last said of a caller's hourly allowance.
-type Quota struct {
-	Limit, Remaining int
-	Reset            time.Time
+	quota   atomic.Pointer[gh.Rate]
 }
 
 func newAPI(layer *web.Layer, base, token string, patient bool) *api {
@@ -168,7 +177,7 @@ func newAPI(layer *web.Layer, base, token string, patient bool) *api {
 func (a *api) do(ctx context.Context, req *http.Request, reply any) (*gh.Response, error) {
 	resp, err := a.Do(ctx, req, reply)
 	if resp != nil && resp.Rate.Limit > 0 {
-		a.quota.Store(&Quota{Limit: resp.Rate.Limit, Remaining: resp.Rate.Remaining, Reset: resp.Rate.Reset.Time})
+		a.quota.Store(new(resp.Rate))
 	}
 	return resp, err
 }
