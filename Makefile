@@ -26,8 +26,9 @@ ifeq ($(PKGS),./...)
 	$(call tool,actionlint)
 endif
 
+# Go's cache of results cannot see what the programs that these tests start have read.
 e2e: .cache/e2e/installed
-	go test -tags e2e -timeout 30m $(PKGS)
+	go test -tags e2e -count 1 -timeout 45m $(PKGS)
 
 .cache/e2e/installed: Makefile
 	npm install --prefix .cache/e2e --no-package-lock --ignore-scripts --no-audit --no-fund --save-exact $(E2E_PACKAGES)

@@ -1,6 +1,6 @@
 //go:build e2e
 
-package main
+package e2e
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpassay/mcpassay/internal/actiontest"
+	"github.com/mcpassay/mcpassay/e2e/internal/actiontest"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/sim"
 )
@@ -29,13 +29,13 @@ func newDirectory(t *testing.T, vars actiontest.Context, site string) *directory
 	now := time.Now()
 	d := &directory{operator: newOperator(t, now), now: now, vars: vars, env: map[string]string{}}
 	// "go install" delivers the binary under test, set to the simulated day.
-	d.write("mcpassay", fmt.Sprintf("#!/bin/sh\ncase \" $* \" in *\" ${BROKEN:-none} \"*) exit 137;; esac\nexec '%s' --now \"$NOW\" \"$@\"\n", d.testBinary()))
+	d.write("mcpassay", fmt.Sprintf("#!/bin/sh\ncase \" $* \" in *\" ${BROKEN:-none} \"*) exit 137;; esac\nexec '%s' --now \"$NOW\" \"$@\"\n", current(t)))
 	d.write("bin/go", "#!/bin/sh\necho \"go $*\"; mkdir -p \"$GOBIN\"; cp \"$HOME/mcpassay\" \"$GOBIN\"\n")
 	d.write("bin/gh", "#!/bin/sh\necho \"gh $*\"\n")
 
 	d.run(d.home, "git", "init", "--quiet", "--bare", "--initial-branch=main", "remote.git")
 	d.run(d.home, "git", "init", "--quiet", "--initial-branch=main", "own")
-	d.initialise(d.testBinary(), "own")
+	d.initialise(current(t), "own")
 	d.write("own/mcpassay.toml", strings.Replace(d.read("own/mcpassay.toml"), "[site]", "[site]\n"+site, 1))
 	d.push()
 	return d
