@@ -101,7 +101,10 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	d.vars["vars.MCPASSAY_DESTINATION"] = d.path("bucket")
 
 	first := d.day(nil)
-	d.contains(first.Log, "github.com/mcpassay/mcpassay@latest", "gh api --method PUT repos/acme/checks/actions/workflows/directory.yml/enable")
+	d.contains(first.Log, "github.com/mcpassay/mcpassay@latest")
+	if strings.Contains(first.Log, "gh api") {
+		t.Error("the schedule was kept alive, though the operator had not asked for it")
+	}
 	d.contains(first.Summary, "| 12 | 12 | 0 | 0 |", "### Requests used", "`github`: ", "no earlier publication")
 	d.wantVerified("bucket", 12)
 	changed, unchanged := "bucket/servers/"+serverName(0)+"/", "bucket/servers/"+serverName(1)+"/"
@@ -111,7 +114,10 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	}
 
 	d.poison(0, 1)
-	d.contains(d.day(nil).Summary, "| 12 | 1 | 0 | 0 |", "`"+serverName(0)+"`: `verified` → `not_verified`", "1 of 12 marks")
+	d.vars["vars.MCPASSAY_STAY_ENABLED"] = "true"
+	second := d.day(nil)
+	d.contains(second.Log, "gh api --method PUT repos/acme/checks/actions/workflows/directory.yml/enable")
+	d.contains(second.Summary, "| 12 | 1 | 0 | 0 |", "`"+serverName(0)+"`: `verified` → `not_verified`", "1 of 12 marks")
 	d.wantVerified("bucket", 11)
 	d.contains(d.read(changed+"badge.svg"), "Not verified")
 	if n := strings.Count(d.read(changed+"evidence.json"), `"checked_at"`); n != 2 {

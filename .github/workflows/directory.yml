@@ -7,6 +7,7 @@
 #   MCPASSAY_REPOSITORY    the address of the repository whose issue forms take reports (this one)
 #   MCPASSAY_DESTINATION   an rclone path such as :s3:my-bucket, to publish there instead of on Pages,
 #                          with S3_PROVIDER, S3_ENDPOINT and S3_REGION
+#   MCPASSAY_STAY_ENABLED  true, to keep GitHub from disabling the schedule; read the note at the last job first
 # Optional secrets:
 #   MCPASSAY_GITHUB_TOKEN  a token with a larger quota than the workflow's own; it needs no permission
 #   S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY
@@ -58,7 +59,7 @@ jobs:
       - name: Find the address on GitHub Pages
         id: pages
         if: ${{ !vars.MCPASSAY_DESTINATION }}
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - name: Count the shards
         id: shards
         env:
@@ -81,7 +82,7 @@ jobs:
           module=github.com/mcpassay/mcpassay
           if grep -qs "^module $module" go.mod; then source=.; else source=$module@$MCPASSAY_VERSION; fi
           CGO_ENABLED=0 GOBIN="$RUNNER_TEMP/bin" go install -trimpath -ldflags '-s -w' "$source"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: mcpassay
           path: ${{ runner.temp }}/bin
@@ -105,7 +106,7 @@ jobs:
       MCPASSAY_BASE_URL: ${{ needs.prepare.outputs.base_url }}
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: mcpassay
           path: ${{ runner.temp }}/bin
@@ -135,7 +136,7 @@ jobs:
         if: ${{ !cancelled() && steps.pull.outcome == 'success' }}
         run: mcpassay records export "$RUNNER_TEMP/shards/$SHARD"
       - if: ${{ !cancelled() && steps.export.outcome == 'success' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/shards
@@ -162,13 +163,13 @@ jobs:
       ALLOW_LOSS: ${{ inputs.allow_loss || false }}
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: mcpassay
           path: ${{ runner.temp }}/bin
       - name: Install mcpassay
         run: chmod +x "$RUNNER_TEMP/bin/mcpassay" && echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           merge-multiple: true
@@ -188,13 +189,13 @@ jobs:
           printf '\n## Publishing\n\n' >>"$GITHUB_STEP_SUMMARY"
           mcpassay publish --dry-run --allow-loss="$ALLOW_LOSS" 2>&1 | tee -a "$GITHUB_STEP_SUMMARY"
       - if: ${{ !vars.MCPASSAY_DESTINATION }}
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           name: site-${{ github.run_attempt }}
           path: public
       - name: Publish on GitHub Pages
         if: ${{ !vars.MCPASSAY_DESTINATION }}
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: site-${{ github.run_attempt }}
       - name: Install rclone
@@ -209,13 +210,17 @@ jobs:
           RCLONE_S3_ACCESS_KEY_ID: ${{ secrets.S3_ACCESS_KEY_ID }}
           RCLONE_S3_SECRET_ACCESS_KEY: ${{ secrets.S3_SECRET_ACCESS_KEY }}
           RCLONE_S3_NO_CHECK_BUCKET: "true"
+          # Cloudflare R2 answers 501 when rclone 1.60 reads back an upload, whose checksum the bucket has checked already.
+          RCLONE_S3_NO_HEAD: "true"
         run: mcpassay publish --allow-loss="$ALLOW_LOSS" -- "$DESTINATION"
       - name: Note what was published
         run: mcpassay records push --published public
 
-  # GitHub disables a schedule after 60 days without activity in the repository. Enabling it again restarts the count.
+  # GitHub disables a schedule after 60 days without activity in the repository. Enabling it again restarts the count,
+  # but GitHub does not document that, and has disabled an action that kept schedules alive for breaking its terms.
+  # Those terms also limit Actions to work that relates to the repository. So this is the operator's choice.
   stay-enabled:
-    if: github.event_name == 'schedule'
+    if: github.event_name == 'schedule' && vars.MCPASSAY_STAY_ENABLED == 'true'
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:

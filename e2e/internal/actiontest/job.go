@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -94,6 +95,11 @@ func (j *job) exec(env map[string]string, name string, args ...string) error {
 	return err
 }
 
+var firstOnNode24 = map[string]int{
+	"actions/checkout": 5, "actions/setup-go": 6, "actions/configure-pages": 6, "actions/upload-artifact": 6,
+	"actions/download-artifact": 7, "actions/upload-pages-artifact": 5, "actions/deploy-pages": 5,
+}
+
 // standIn does locally what one of GitHub's actions does.
 func (j *job) standIn(s step) error {
 	with := func(name string) string { return j.context.expand(s.With[name]) }
@@ -101,7 +107,11 @@ func (j *job) standIn(s step) error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(j.workspace, path)
 	}
-	switch action, _, _ := strings.Cut(s.Uses, "@"); action {
+	action, version, _ := strings.Cut(s.Uses, "@v")
+	if major, _ := strconv.Atoi(version); major < firstOnNode24[action] {
+		return fmt.Errorf("%s runs on Node 20, which GitHub has retired", s.Uses)
+	}
+	switch action {
 	case "actions/checkout":
 		return j.exec(j.env, "git", "clone", "--quiet", "--depth=1", "file://"+j.Remote, ".")
 	case "actions/setup-go":
