@@ -32,12 +32,13 @@ type tab struct {
 }
 
 func findChromium() (string, error) {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	// GitHub's runners have both, and there only Chrome has a usable sandbox.
+	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
 	}
-	return "", errors.New("these tests need chromium on PATH")
+	return "", errors.New("these tests need google-chrome or chromium on PATH")
 }
 
 func newTab(t testing.TB, home string) *tab {
