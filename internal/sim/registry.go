@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -47,9 +49,15 @@ func (s *Services) registryRoutes() http.Handler {
 		}
 		// Like the real one, a cursor holds characters that must be escaped.
 		next, _ := strconv.Atoi(strings.TrimPrefix(query.Get("cursor"), "row/+"))
+		number := next/limit + 1
+		habits, fails := s.registryHabits(number)
+		if fails {
+			reply(w, http.StatusInternalServerError, object{"detail": "Failed to get registry list"})
+			return
+		}
 		rows, page := s.index.Load().rows, []json.RawMessage{}
-		for ; next < len(rows) && len(page) < limit; next++ {
-			if row := rows[next]; strings.Contains(row.name, query.Get("search")) && (!row.deleted || query.Get("include_deleted") == "true") {
+		for ; next < len(rows) && len(page) < limit && number != habits.EmptyPage; next++ {
+			if row := rows[next]; strings.Contains(row.name, query.Get("search")) && row.shown(r) && !slices.Contains(habits.NoLatest, row.name) {
 				page = append(page, row.json)
 			}
 		}
@@ -59,5 +67,32 @@ func (s *Services) registryRoutes() http.Handler {
 		}
 		reply(w, http.StatusOK, object{"servers": page, "metadata": metadata})
 	})
+	mux.HandleFunc("GET /v0.1/servers/{name}/versions", s.serveVersions)
 	return mux
+}
+
+func (r row) shown(to *http.Request) bool {
+	return !r.deleted || to.URL.Query().Get("include_deleted") == "true"
+}
+
+func (s *Services) serveVersions(w http.ResponseWriter, r *http.Request) {
+	habits, _ := s.registryHabits(0)
+	var versions []json.RawMessage
+	for _, row := range s.index.Load().rows {
+		if row.name != r.PathValue("name") || !row.shown(r) {
+			continue
+		}
+		if slices.Contains(habits.NoLatest, row.name) {
+			row.json = bytes.ReplaceAll(row.json, []byte(`"isLatest":true`), []byte(`"isLatest":false`))
+		}
+		versions = append(versions, row.json)
+	}
+	switch {
+	case habits.LookUpStatus != 0:
+		reply(w, habits.LookUpStatus, object{"message": http.StatusText(habits.LookUpStatus)})
+	case versions == nil:
+		reply(w, http.StatusNotFound, object{"title": "Not Found", "status": http.StatusNotFound, "detail": "Server not found"})
+	default:
+		reply(w, http.StatusOK, object{"servers": versions, "metadata": object{"count": len(versions)}})
+	}
 }

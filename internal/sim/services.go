@@ -41,6 +41,7 @@ type Services struct {
 	faults   map[facts.Service]Fault
 	latency  time.Duration
 	quota    int
+	registry RegistryHabits
 	requests []Request
 }
 

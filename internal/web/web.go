@@ -81,6 +81,9 @@ func (l *Layer) transport(dialer *net.Dialer) *http.Transport {
 	return t
 }
 
+// Backoff returns the pause before a first retry, of which longer waits are multiples.
+func (l *Layer) Backoff() time.Duration { return l.options.Backoff }
+
 // Close drops the idle connections.
 func (l *Layer) Close() {
 	l.open.CloseIdleConnections()

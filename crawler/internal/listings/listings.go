@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
@@ -39,12 +40,15 @@ type Reader struct {
 	config          config.Listings
 	warn            func(error)
 	registry, pages *web.Client
+	backoff         time.Duration
+	// lists is set for each registry whose walk gave a row.
+	lists map[string]bool
 }
 
 // NewReader returns a reader. warn hears of each row and page that it passes over.
 func NewReader(layer *web.Layer, c config.Listings, warn func(error)) *Reader {
 	return &Reader{
-		config: c, warn: warn,
+		config: c, warn: warn, backoff: layer.Backoff(), lists: map[string]bool{},
 		registry: layer.Client(web.Service{Name: facts.Registry, Trusted: c.Registries}),
 		pages:    layer.Client(web.Service{Name: facts.Pages, Trusted: c.Pages, MaxBytes: maxPageBytes}),
 	}
@@ -78,7 +82,7 @@ func (r *Reader) Read(ctx context.Context, only string) Catalogue {
 		search = ""
 	}
 	for _, base := range r.config.Registries {
-		c.RegistryErr = errors.Join(c.RegistryErr, take(func(s *source) error { return r.walk(ctx, s, base, search) }))
+		c.RegistryErr = errors.Join(c.RegistryErr, take(func(s *source) error { return r.walk(ctx, s, base, search, only == "") }))
 	}
 	if search == "" && c.RegistryErr == nil && c.FileErr == nil {
 		c.Incomplete = !r.addPages(ctx, all) || c.Incomplete

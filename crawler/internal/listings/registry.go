@@ -11,6 +11,7 @@ import (
 	"github.com/gocolly/colly/v2"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -19,6 +20,13 @@ const (
 	minSearch = 3
 	// maxRegistryPages allows half a million servers.
 	maxRegistryPages = 5000
+	serversRoute     = "/v0.1/servers"
+
+	// A page is asked for again after 2, 4, 8 and up to maxBackoffs backoffs. With the default backoff that goes on
+	// for four minutes where a crawl's walk is under way, and for three seconds where the registry may be plain down.
+	patientRetries = 12
+	briefRetries   = 2
+	maxBackoffs    = 64
 )
 
 // collector returns a colly collector that works through the shared HTTP layer, whose size cap, unlike colly's, is an error.
@@ -50,13 +58,50 @@ type registryPage struct {
 	Metadata struct{ NextCursor string }
 }
 
-// walk reads the latest version of every server. It is the whole list each time, because updated_since
-// misses a version that becomes the latest when a newer one is deleted.
-func (r *Reader) walk(ctx context.Context, s *source, base, search string) error {
+func decodePage(body []byte) (page registryPage, err error) {
+	if json.Unmarshal(body, &page) != nil || page.Servers == nil {
+		err = web.ErrBadReply
+	}
+	return page, err
+}
+
+func (r *Reader) decode(base string, data []byte) (row, error) {
 	from := evidence.SourceRegistry
 	if base == r.config.Official {
 		from = evidence.SourceOfficial
 	}
+	row, err := decodeRow(data, from)
+	row.Listing.SourceURL = base + serversRoute + "/" + url.PathEscape(row.Name) + "/versions/latest"
+	return row, err
+}
+
+// page reads one page, and asks again after a failure that may pass.
+func (r *Reader) page(ctx context.Context, c *colly.Collector, address string, patient bool) (registryPage, error) {
+	retries := briefRetries
+	if patient {
+		retries = patientRetries
+	}
+	for retry := 0; ; retry++ {
+		var page registryPage
+		reply, err := visit(c, address)
+		if err == nil {
+			if page, err = decodePage(reply.Body); err == nil {
+				return page, nil
+			}
+		}
+		cause := r.registry.Outage(err).Cause
+		// Silence has had its wait already.
+		final := cause == facts.Refused || errors.Is(err, web.ErrTooLarge) || cause == facts.Timeout && !patient
+		if final || retry == retries || web.Sleep(ctx, min(2*r.backoff<<retry, maxBackoffs*r.backoff)) != nil {
+			return page, err
+		}
+	}
+}
+
+// walk reads the latest version of every server. It is the whole list each time, because updated_since
+// misses a version that becomes the latest when a newer one is deleted. A patient walk waits out a failure
+// of any page but the first.
+func (r *Reader) walk(ctx context.Context, s *source, base, search string, patient bool) error {
 	query := url.Values{"limit": {"100"}, "version": {"latest"}}
 	if search != "" {
 		query.Set("search", search)
@@ -65,18 +110,14 @@ func (r *Reader) walk(ctx context.Context, s *source, base, search string) error
 	cursors := map[string]bool{}
 	for number := 1; ; number++ {
 		place := fmt.Sprintf("registry %s, page %d", base, number)
-		var page registryPage
-		reply, err := visit(c, base+"/v0.1/servers?"+query.Encode())
-		if err == nil && (json.Unmarshal(reply.Body, &page) != nil || page.Servers == nil) {
-			err = web.ErrBadReply
-		}
+		page, err := r.page(ctx, c, base+serversRoute+"?"+query.Encode(), patient && number > 1)
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
 		}
 		for i, data := range *page.Servers {
-			row, err := decodeRow(data, from)
-			row.Listing.SourceURL = base + "/v0.1/servers/" + url.PathEscape(row.Name) + "/versions/latest"
+			row, err := r.decode(base, data)
 			s.add(fmt.Sprintf("%s, row %d", place, i+1), row, err)
+			r.lists[base] = true
 		}
 		cursor := page.Metadata.NextCursor
 		if cursor == "" {
