@@ -127,7 +127,7 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 		catalogue.RegistryErr = nil
 	}
 	sourceErr := errors.Join(catalogue.RegistryErr, badInput(catalogue.FileErr))
-	if err := c.plan(&catalogue); err != nil {
+	if err := c.plan(ctx, reader, &catalogue); err != nil {
 		return runlog.Summary{}, errors.Join(sourceErr, err)
 	}
 	c.work(ctx)

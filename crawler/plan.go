@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -64,7 +65,7 @@ func reviewDigest(decisions []evidence.Decision) string {
 }
 
 // plan matches listings with records, and brings the records' delistings and decisions up to date.
-func (c *crawl) plan(catalogue *listings.Catalogue) error {
+func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *listings.Catalogue) error {
 	bySlug := map[string]*server{}
 	shards := assignShards(catalogue.Servers, c.Shards)
 	for _, listed := range catalogue.Servers {
@@ -84,6 +85,9 @@ func (c *crawl) plan(catalogue *listings.Catalogue) error {
 		catalogue.Incomplete = true
 	}
 	slugs = slices.DeleteFunc(slices.Compact(slugs), func(slug string) bool { return c.Shards > 1 && shards.of(slug) != c.Shard })
+	for _, listed := range reader.Confirm(ctx, catalogue, c.missing(slugs, bySlug)) {
+		bySlug[evidence.Slug(listed.Name)] = &server{name: listed.Name, listing: listed.Listing, digest: digest(listed.Listing)}
+	}
 
 	c.servers = make([]*server, len(slugs))
 	parallel.Each(len(slugs), 2*runtime.GOMAXPROCS(0), func(i int) { c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], catalogue) })
@@ -103,6 +107,19 @@ func (c *crawl) plan(catalogue *listings.Catalogue) error {
 		}
 	}
 	return nil
+}
+
+// missing returns the servers that have a live record and that no source listed. load reports a record that is unreadable.
+func (c *crawl) missing(slugs []string, listed map[string]*server) (servers []listings.Server) {
+	for _, slug := range slugs {
+		if listed[slug] != nil {
+			continue
+		}
+		if record, err := c.store.Read(slug); err == nil && record.Delisted == nil {
+			servers = append(servers, listings.Server{Name: record.Name, Listing: record.Listing})
+		}
+	}
+	return servers
 }
 
 // load completes a server from its record. s is nil when no source listed it, and so is the result when it has no record either.
