@@ -1,4 +1,5 @@
-# "make test" needs only Go. "make e2e" also needs Node.js, Chromium, git and rclone, and "make accuracy" needs npm.
+# "make test" needs only Go. "make e2e" also needs Node.js, Chrome or Chromium, git, rclone and PostgreSQL's server,
+# and "make accuracy" needs npm.
 
 PKGS      ?= ./...
 BENCH     ?= .
@@ -26,8 +27,10 @@ ifeq ($(PKGS),./...)
 	$(call tool,actionlint)
 endif
 
+# The tools are built first, so that a download's failure is not a test's.
 # Go's cache of results cannot see what the programs that these tests start have read.
 e2e: .cache/e2e/installed
+	for name in apidiff registry; do go tool -modfile=tools/$$name/go.mod -n $$name >/dev/null; done
 	go test -tags e2e -count 1 -timeout 45m $(PKGS)
 
 .cache/e2e/installed: Makefile

@@ -3,11 +3,8 @@ package cli
 import (
 	"encoding/json"
 	"hash/crc64"
-	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -143,39 +140,15 @@ func (c *corpus) addRepo(address repourl.Repo, random *rand.Rand) {
 // The dialer takes every address in the listings to the simulation, so none of them is contacted.
 func TestRunOnRealListings(t *testing.T) {
 	c := loadCorpus(t)
-	services, err := sim.Start(&c.World)
-	if err != nil {
-		t.Fatal(err)
+	d := newDirectory(t, &c.World)
+	t.Log(d.must("run", "--out", d.out))
+	if len(c.rows) != 1297 {
+		t.Fatalf("%d names", len(c.rows))
 	}
-	defer services.Close()
-	dir := t.TempDir()
-	configFile, out := filepath.Join(dir, "c.toml"), filepath.Join(dir, "public")
-	if err := os.WriteFile(configFile, []byte(sim.TOML(services.Config())), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("GITHUB_TOKEN", "fictional")
-	var stdout strings.Builder
-	root := (&app{builtin: os.DirFS(".."), stdout: &stdout, stderr: io.Discard, network: services.Network()}).root()
-	root.SetArgs([]string{"run", "--config", configFile, "--data", dir, "--out", out, "--now", corpusTime.Format(time.RFC3339)})
-	if err := root.ExecuteContext(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	t.Log(stdout.String())
-
-	store := evidence.Store{Dir: dir}
-	if slugs, _ := store.Slugs(); len(slugs) != 1297 || len(c.rows) != 1297 {
-		t.Fatalf("%d records for %d names", len(slugs), len(c.rows))
-	}
+	records := d.wantRecordsAndPages(slices.Collect(maps.Keys(c.rows)))
 	failures := map[string]int{}
 	for name, row := range c.rows {
-		record, err := store.Read(evidence.Slug(name))
-		if err != nil || record.Latest() == nil {
-			t.Fatalf("%s has no result: %+v, %v", name, record, err)
-		}
-		if page, _ := os.ReadFile(filepath.Join(out, "servers", record.Slug, "index.html")); !strings.Contains(string(page), name) {
-			t.Errorf("%s has no page of its own", name)
-		}
-		for _, check := range record.Latest().Checks {
+		for _, check := range records[name].Latest().Checks {
 			if check.Status != evidence.Fail {
 				continue
 			}

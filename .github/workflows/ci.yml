@@ -26,12 +26,15 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the promises are tested against an earlier release's commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Install rclone
+      # The browser tests use the runner's own google-chrome.
+      - name: Install rclone and PostgreSQL
         if: matrix.target == 'e2e'
-        run: sudo apt-get update -qq && sudo apt-get install -y -qq rclone
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq rclone postgresql
       - run: make "$TARGET"
         env:
           TARGET: ${{ matrix.target }}
+          MCPASSAY_REQUIRE_HISTORY: "1"
