@@ -14,7 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/crawler/internal/semver"
+	"deps.dev/util/semver"
+
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -110,7 +111,7 @@ func (r *Reader) lookUp(ctx context.Context, base, name string) (Server, error) 
 		case cmp.Or(err, row.tidy()) != nil || row.Name != name:
 		case row.deleted:
 			deleted++
-		case newest.Name == "" || !newest.latest && (row.latest || semver.Compare(row.Listing.Version, newest.Listing.Version) > 0):
+		case newest.Name == "" || !newest.latest && (row.latest || semver.DefaultSystem.Compare(row.Listing.Version, newest.Listing.Version) > 0):
 			newest = row
 		}
 	}
