@@ -40,6 +40,7 @@ type Services struct {
 	mu       sync.Mutex
 	faults   map[facts.Service]Fault
 	latency  time.Duration
+	registry RegistryHabits
 	requests []Request
 
 	github githubLimits

@@ -1,6 +1,6 @@
 //go:build e2e
 
-package main
+package e2e
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpassay/mcpassay/internal/actiontest"
+	"github.com/mcpassay/mcpassay/e2e/internal/actiontest"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/sim"
 )
@@ -29,13 +29,13 @@ func newDirectory(t *testing.T, vars actiontest.Context, site string) *directory
 	now := time.Now()
 	d := &directory{operator: newOperator(t, now), now: now, vars: vars, env: map[string]string{}}
 	// "go install" delivers the binary under test, set to the simulated day.
-	d.write("mcpassay", fmt.Sprintf("#!/bin/sh\ncase \" $* \" in *\" ${BROKEN:-none} \"*) exit 137;; esac\nexec '%s' --now \"$NOW\" \"$@\"\n", d.testBinary()))
+	d.write("mcpassay", fmt.Sprintf("#!/bin/sh\ncase \" $* \" in *\" ${BROKEN:-none} \"*) exit 137;; esac\nexec '%s' --now \"$NOW\" \"$@\"\n", current(t)))
 	d.write("bin/go", "#!/bin/sh\necho \"go $*\"; mkdir -p \"$GOBIN\"; cp \"$HOME/mcpassay\" \"$GOBIN\"\n")
 	d.write("bin/gh", "#!/bin/sh\necho \"gh $*\"\n")
 
 	d.run(d.home, "git", "init", "--quiet", "--bare", "--initial-branch=main", "remote.git")
 	d.run(d.home, "git", "init", "--quiet", "--initial-branch=main", "own")
-	d.initialise(d.testBinary(), "own")
+	d.initialise(current(t), "own")
 	d.write("own/mcpassay.toml", strings.Replace(d.read("own/mcpassay.toml"), "[site]", "[site]\n"+site, 1))
 	d.push()
 	return d
@@ -101,7 +101,10 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	d.vars["vars.MCPASSAY_DESTINATION"] = d.path("bucket")
 
 	first := d.day(nil)
-	d.contains(first.Log, "github.com/mcpassay/mcpassay@latest", "gh api --method PUT repos/acme/checks/actions/workflows/directory.yml/enable")
+	d.contains(first.Log, "github.com/mcpassay/mcpassay@latest")
+	if strings.Contains(first.Log, "gh api") {
+		t.Error("the schedule was kept alive, though the operator had not asked for it")
+	}
 	d.contains(first.Summary, "| 12 | 12 | 0 | 0 |", "### Requests used", "`github`: ", "no earlier publication")
 	d.wantVerified("bucket", 12)
 	changed, unchanged := "bucket/servers/"+serverName(0)+"/", "bucket/servers/"+serverName(1)+"/"
@@ -111,7 +114,10 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	}
 
 	d.poison(0, 1)
-	d.contains(d.day(nil).Summary, "| 12 | 1 | 0 | 0 |", "`"+serverName(0)+"`: `verified` → `not_verified`", "1 of 12 marks")
+	d.vars["vars.MCPASSAY_STAY_ENABLED"] = "true"
+	second := d.day(nil)
+	d.contains(second.Log, "gh api --method PUT repos/acme/checks/actions/workflows/directory.yml/enable")
+	d.contains(second.Summary, "| 12 | 1 | 0 | 0 |", "`"+serverName(0)+"`: `verified` → `not_verified`", "1 of 12 marks")
 	d.wantVerified("bucket", 11)
 	d.contains(d.read(changed+"badge.svg"), "Not verified")
 	if n := strings.Count(d.read(changed+"evidence.json"), `"checked_at"`); n != 2 {
