@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/audit/internal/directory"
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -55,19 +54,23 @@ func Allowlist(ctx context.Context, o Options) (Lists, error) {
 		return Lists{}, err
 	}
 	var lists Lists
-	for claim := range j.directory.Owned() {
-		switch server := j.judge(claim.Identity, ""); {
-		case !server.Fails() && server.Verdict != evidence.VerdictDelisted:
-			lists.Allowed = append(lists.Allowed, allowing(claim.Identity, claim.Listed)...)
-		case server.Fails() && deserved(claim, server):
-			lists.Denied = append(lists.Denied, denying(claim)...)
+	for _, s := range j.directory.Subjects() {
+		for _, candidate := range candidates(&s) {
+			server := j.judge(candidate.id, "")
+			switch {
+			case slices.ContainsFunc(server.Flags, func(f Flag) bool { return f.Code == policy.Critical && f.Waiver == "" }) && server.Fails():
+				lists.Denied = append(lists.Denied, candidate.matcher)
+			case !server.Fails() && server.Verdict != evidence.VerdictDelisted && candidate.checked:
+				lists.Allowed = append(lists.Allowed, candidate.matcher)
+			}
 		}
 	}
 	// A waiver can admit what no listing names. An address with a token in it is not copied into the list.
 	for _, waiver := range j.policy.Waivers {
 		id := waiver.Identity
-		if !waiver.Expired(j.now) && !strings.Contains(id.Name, launch.Mask) && !j.judge(id, "").Fails() {
-			lists.Allowed = append(lists.Allowed, allowing(id, id.Name)...)
+		matcher, ok := matcherOf(id, id.Name)
+		if ok && (id.Pinned || id.Kind == launch.Remote) && !waiver.Expired(j.now) && !strings.Contains(id.Name, launch.Mask) && !j.judge(id, "").Fails() {
+			lists.Allowed = append(lists.Allowed, matcher)
 		}
 	}
 	lists.Denied = sorted(lists.Denied)
@@ -78,51 +81,58 @@ func Allowlist(ctx context.Context, o Options) (Lists, error) {
 	return lists, nil
 }
 
-// deserved reports whether a critical failure is known to be that of the thing claimed. Without proof
-// of ownership it may lie in a stranger's README, unless the check was of the address or package itself.
-func deserved(claim directory.Claim, server Server) bool {
-	critical := claim.Listing.Critical
-	switch {
-	case !slices.ContainsFunc(server.Flags, func(f Flag) bool { return f.Code == policy.Critical && f.Waiver == "" }):
-		return false
-	case claim.Proven():
-		return true
-	case claim.Identity.Kind == launch.Remote:
-		return claim.Identity.Address.Cleartext
-	}
-	return len(claim.Listing.Packages) == 1 && (slices.Contains(critical, "package_name") || slices.Contains(critical, "advisories"))
-}
-
 // literalURL matches an address in which a client finds no wildcard, variable, template or user.
 var literalURL = regexp.MustCompile(`^https?://[\w.:\[\]-]+([/?][\w./?=&%:@~+,;-]*)?$`)
 
-func byCommand(id launch.Identity, listed, version string) Matcher {
-	return Matcher{Command: ecosystem.Command(id.Kind, listed, version)}
+// matcherOf returns the entry for an address, or for a package at a version as id gives it, if there can be one.
+func matcherOf(id launch.Identity, spelling string) (Matcher, bool) {
+	if id.Kind == launch.Remote {
+		return Matcher{URL: spelling}, literalURL.MatchString(spelling)
+	}
+	command := ecosystem.Command(id.Kind, spelling, id.Version)
+	return Matcher{Command: command}, command != nil
 }
 
-// allowing returns the listed address, or the command that pins the listed package to its version.
-func allowing(id launch.Identity, listed string) []Matcher {
-	switch {
-	case id.Kind == launch.Remote && literalURL.MatchString(listed):
-		return []Matcher{{URL: listed}}
-	case id.IsPackage() && id.Pinned:
-		return []Matcher{byCommand(id, listed, id.Version)}
-	}
-	return nil
+// candidate is one way to run a subject.
+type candidate struct {
+	id      launch.Identity
+	matcher Matcher
+	// checked is set when it runs just what was checked. The others can only be denied.
+	checked bool
 }
 
-// denying adds the usual unpinned commands and the other affected versions, since clients match a command exactly.
-func denying(claim directory.Claim) []Matcher {
-	id, listed := claim.Identity, claim.Listed
-	matchers := allowing(id, listed)
-	if id.IsPackage() {
-		matchers = append(matchers, byCommand(id, listed, ""), byCommand(id, listed, "latest"))
+// candidates returns a subject's address, or its commands: clients match one exactly, so there is one
+// for each version that is known, each spelling, and the usual unpinned forms.
+func candidates(s *evidence.Subject) []candidate {
+	var all []candidate
+	add := func(id launch.Identity, spelling string, checked bool) {
+		if matcher, ok := matcherOf(id, spelling); ok {
+			all = append(all, candidate{id, matcher, checked})
+		}
 	}
-	for _, version := range claim.Affected {
-		other, _ := launch.Package(id.Kind, listed, version)
-		matchers = append(matchers, allowing(other, listed)...)
+	if s.Kind == launch.Remote {
+		add(launch.URL(s.Name), s.Name, len(s.Answers) > 0)
 	}
-	return matchers
+	versions := map[string]bool{"": false, "latest": false, s.Latest: false}
+	for _, f := range s.Findings {
+		versions[f.Version] = false
+	}
+	for _, advisory := range s.Advisories {
+		for _, version := range advisory.Versions {
+			versions[version] = false
+		}
+	}
+	for _, answer := range s.Answers {
+		versions[answer.Version] = !s.Gone
+	}
+	for version, checked := range versions {
+		if id, ok := launch.Package(s.Kind, s.Name, version); ok && id.Version == version {
+			if add(id, s.Name, checked && id.Pinned); id.Name != s.Name {
+				add(id, id.Name, false)
+			}
+		}
+	}
+	return all
 }
 
 // sorted never returns nil: a missing allowlist would allow everything.

@@ -17,12 +17,12 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-// ErrUnavailable is wrapped by the error for a site whose index could not be downloaded.
+// ErrUnavailable is wrapped by the error for a site whose evidence could not be downloaded.
 var ErrUnavailable = directory.ErrUnavailable
 
 // Options say what servers are judged by.
 type Options struct {
-	// Evidence is a site's URL, its folder or its index file.
+	// Evidence is a site's URL, its folder, or its subjects or index file.
 	Evidence string
 	// Policy is the path of a policy file, or empty for the defaults.
 	Policy string
@@ -53,7 +53,7 @@ type Server struct {
 	Identifier string `json:"identifier"`
 	// Version is as written, so it may be empty, a tag or a range.
 	Version string `json:"version"`
-	// Verdict is "unknown" for a server that belongs to no listing.
+	// Verdict is the subject's, for the version that runs. It is "unknown" when that was not checked.
 	Verdict evidence.Verdict `json:"verdict"`
 	Listing string           `json:"listing,omitempty"`
 	Score   *int             `json:"score,omitempty"`

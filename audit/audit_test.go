@@ -96,6 +96,7 @@ func auditOne(t *testing.T, o Options, launch string) string {
 	return strings.Join(words, " ")
 }
 
+// These go through an index, as an older site has. e2e/verdicts holds the same rules against a crawl.
 func TestOwnership(t *testing.T) {
 	const npx, url = "npx acme-notes@1.0.0", "https://MCP.acme.example:443/mcp/?key=k"
 	repository := func(e *evidence.IndexEntry) { e.Repository = "https://github.com/Acme/notes" }
@@ -109,21 +110,22 @@ func TestOwnership(t *testing.T) {
 		{"a sole listing", npx, listings{listing("a/a", namesNotes)}, "verified a/a | unproven"},
 		{"a stranger takes no mark", npx, listings{listing("a/a", ownsNotes), listing("m/m", namesNotes, poisoned)}, "verified a/a |"},
 		{"and lends none", npx, listings{listing("a/a", ownsNotes, poisoned), listing("m/m", namesNotes)}, "not_verified a/a | critical! verdict!"},
-		{"no proof", npx, listings{listing("a/a", namesNotes), listing("m/m", namesNotes)}, "unknown | unknown"},
+		{"no proof", npx, listings{listing("a/a", namesNotes), listing("m/m", namesNotes, verdict("insufficient_data"))}, "insufficient_data a/a | unproven"},
 		{"a delisted owner is still the owner", npx, listings{listing("a/a", ownsNotes, verdict("delisted")), listing("m/m", namesNotes)}, "delisted a/a |"},
 		{"a delisted impostor", npx, listings{listing("a/a", namesNotes), listing("m/m", namesNotes, verdict("delisted"))}, "verified a/a | unproven"},
 		{"a renamed listing", npx, listings{listing("a/old", ownsNotes, verdict("delisted")), listing("a/new", ownsNotes)}, "verified a/new |"},
 		{"the domain's namespace", url, listings{listing("example.acme/a", acmeURL), listing("m.m/m", acmeURL, poisoned)}, "verified example.acme/a |"},
-		{"only whole labels", url, listings{listing("example.cme/m", acmeURL), listing("example/m", acmeURL)}, "unknown | unknown"},
-		{"the nearer domain", url, listings{listing("example.acme/a", acmeURL, poisoned), listing("example.acme.mcp/b", acmeURL)}, "verified example.acme.mcp/b |"},
+		{"only whole labels", url, listings{listing("example.cme/m", acmeURL), listing("example/m", acmeURL)}, "verified example.cme/m | unproven"},
+		{"of two domains, the worst", url, listings{listing("example.acme/a", acmeURL, poisoned), listing("example.acme.mcp/b", acmeURL)}, "not_verified example.acme/a | critical! verdict!"},
 		{"one owner's worst result", url, listings{listing("example.acme/a", acmeURL), listing("example.acme/b", acmeURL, verdict("insufficient_data"))}, "insufficient_data example.acme/b |"},
-		{"another registry's namespace", url, listings{listing("io.github.acme/a", acmeURL), listing("example.acme/m", acmeURL, source("registry"))}, "unknown | unknown"},
+		{"another registry's namespace", url, listings{listing("io.github.acme/a", acmeURL, poisoned), listing("example.acme/m", acmeURL, source("registry"))}, "insufficient_data example.acme/m | unproven"},
+		{"when no official listing names the endpoint", url, listings{listing("example.acme/m", acmeURL, source("registry"))}, "verified example.acme/m |"},
 		{"a template claims nothing", url, listings{listing("m/m", endpoint("https://{host}/mcp"))}, "unknown | unknown"},
 		{"a query that picks the server", "https://g.example/mcp?id=2&key=k", listings{
 			listing("example.g/a", endpoint("https://g.example/mcp?id=1"), poisoned), listing("example.g/b", endpoint("https://g.example/mcp?id=2&key={key}"))}, "verified example.g/b |"},
 		{"a confirmed repository", "npx github:acme/notes", listings{listing("a/a", repository)}, "verified a/a | unchecked unpinned"},
 		{"an unconfirmed one", "npx github:acme/notes", listings{listing("m/m", repository, unconfirmed)}, "unknown | unknown unpinned"},
-		{"an image", "docker run acme/notes:1.0.0", listings{listing("a/a", release("oci", "docker.io/acme/notes:1.0.0", "", false))}, "verified a/a | unproven unchecked"},
+		{"an image", "docker run acme/notes:1.0.0", listings{listing("a/a", release("oci", "docker.io/acme/notes:1.0.0", "", false))}, "insufficient_data a/a | unproven unchecked"},
 	} {
 		for range 2 {
 			if got := auditOne(t, options(t, "", c.index), c.launch); got != c.want {
@@ -147,7 +149,10 @@ func TestFlagsAndPolicy(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"", "npx acme-notes@latest", "verified a/a | unpinned"},
-		{"", "npx acme-notes@0.9.0", "verified a/a | other_version"},
+		{"", "npx acme-notes@0.9.0", "unknown a/a | other_version"},
+		{"", "npx acme-notes@^1", "verified a/a | unpinned"},
+		{"", "npx acme-notes@^0.9", "unknown a/a | other_version unpinned"},
+		{"", "npx acme-notes@next", "unknown a/a | other_version unpinned"},
 		{"", "uvx acme_notes==2.0.0", "verified a/a |"},
 		{"", "npx --registry=https://npm.example acme-notes@1.0.0", "unknown | unknown"},
 		{"", "npx acme-old@1.0.0", "stale a/old | stale"},
@@ -186,7 +191,7 @@ func TestAnIndexWithOnlyTheBasicFields(t *testing.T) {
 	}
 }
 
-func TestOnlyTheIndexIsDownloaded(t *testing.T) {
+func TestOnlyTheEvidenceIsDownloaded(t *testing.T) {
 	o := options(t, "", listings{listing("a/a", ownsNotes)})
 	index := o.Evidence
 	var asked []string
@@ -212,7 +217,11 @@ func TestOnlyTheIndexIsDownloaded(t *testing.T) {
 	for _, path := range []string{"/site", "/site/", "/site/api/v1/index.json"} {
 		o.Evidence, asked = site.URL+path, nil
 		got := auditOne(t, o, "npx acme-notes@1.0.0")
-		if got != "verified a/a |" || !slices.Equal(asked, []string{"GET /site/api/v1/index.json"}) {
+		want := []string{"GET /site/api/v1/subjects.json", "GET /site/api/v1/index.json"}
+		if strings.HasSuffix(path, ".json") {
+			want = want[1:]
+		}
+		if got != "verified a/a |" || !slices.Equal(asked, want) {
 			t.Errorf("%s: %s after %v", path, got, asked)
 		}
 	}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,12 +14,12 @@ import (
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
-	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // judge gives both commands one answer for one server.
 type judge struct {
-	directory *directory.Directory
+	directory *subject.Directory
 	policy    policy.Policy
 	now       time.Time
 }
@@ -27,13 +28,13 @@ func newJudge(ctx context.Context, o Options, rules policy.Policy) (*judge, erro
 	if err := rules.Load(o.Policy); err != nil {
 		return nil, err
 	}
-	index, err := directory.Load(ctx, o.Evidence)
+	subjects, err := directory.Load(ctx, o.Evidence, o.Now)
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{directory: directory.New(index, o.Now), policy: rules, now: o.Now}
-	if j.directory.Empty() {
-		o.warn(errors.New("the index names no package or endpoint, so no server can be matched with a listing"))
+	j := &judge{directory: subjects, policy: rules, now: o.Now}
+	if len(subjects.Subjects()) == 0 {
+		o.warn(errors.New("the evidence names no package or endpoint, so every server is unknown"))
 	}
 	return j, nil
 }
@@ -53,35 +54,28 @@ func (f *findings) add(code, format string, args ...any) {
 
 // judge never looks a server up by typed, its name in the config.
 func (j *judge) judge(id launch.Identity, typed string) Server {
-	server := Server{Name: typed, Kind: id.Kind, Identifier: id.Name, Version: id.Version, Verdict: directory.Unknown}
+	r := j.directory.Ask(subject.Query{Key: id.Key, Parameters: id.Address.Query, Version: id.Version})
+	server := Server{Name: typed, Kind: id.Kind, Identifier: id.Name, Version: id.Version, Verdict: r.Verdict, Listing: r.Listing, Score: r.Score}
 	flags := findings{}
-	var link evidence.Link
-	owner, contested := j.directory.Owner(id)
-	if owner == nil {
-		flags.add(policy.Unknown, "%s", whyUnknown(id, contested))
+	if r.Subject == nil {
+		flags.add(policy.Unknown, "%s", whyUnknown(id))
 	} else {
-		server.Listing, server.Verdict, link = owner.Listing.Name, owner.Listing.Verdict, owner.Listing.RepositoryLink
-		if server.Verdict != evidence.VerdictStale && server.Verdict != evidence.VerdictDelisted {
-			server.Score = owner.Listing.Score
-		}
 		// A listed address is public, so no part of it is a secret.
 		if strings.Contains(id.Name, launch.Mask) {
-			server.Identifier = owner.Identity.Key
+			server.Identifier = id.Key
 		}
-		flags.ofListing(owner)
-		flags.ofRelease(id, owner)
+		flags.ofAnswer(&r)
+		flags.ofRelease(id, &r)
 	}
-	flags.ofName(id, owner)
-	flags.ofLaunch(id, owner)
-	flags.ofPolicy(&j.policy, server, link)
+	flags.ofName(id, &r)
+	flags.ofLaunch(id, &r)
+	flags.ofPolicy(&j.policy, server, &r)
 	server.Flags = j.decide(flags, id, server)
 	return server
 }
 
-func whyUnknown(id launch.Identity, contested bool) string {
+func whyUnknown(id launch.Identity) string {
 	switch {
-	case contested:
-		return "several listings name it, and none is shown to be its own"
 	case id.Kind == launch.Local:
 		return "the command cannot be traced to a published package or address"
 	case id.OtherRegistry:
@@ -92,39 +86,75 @@ func whyUnknown(id launch.Identity, contested bool) string {
 	return "it is not in the directory"
 }
 
-func (f *findings) ofListing(owner *directory.Claim) {
-	listing := owner.Listing
-	if len(listing.Critical) > 0 {
-		f.add(policy.Critical, "%s failed a critical check: %s", listing.Name, strings.Join(listing.Critical, ", "))
+func (f *findings) ofAnswer(r *subject.Reply) {
+	switch {
+	case len(r.Own) > 0:
+		f.add(policy.Critical, "%s failed a critical check: %s", cmp.Or(r.Version, "it"), ownFaults(r))
+	case len(r.Critical) > 0 && r.Alone:
+		f.add(policy.Critical, "the repository that it names failed a critical check: %s", strings.Join(r.Critical, ", "))
+	case len(r.Critical) > 0:
+		f.add(policy.Critical, "%s failed a critical check: %s", r.Listing, strings.Join(r.Critical, ", "))
 	}
-	if listing.Verdict == evidence.VerdictStale && listing.CheckedAt != nil {
-		f.add(policy.Stale, "it was last checked on %s", listing.CheckedAt.UTC().Format(time.DateOnly))
-	} else if listing.Verdict == evidence.VerdictStale {
+	if r.Verdict == evidence.VerdictStale && !r.CheckedAt.IsZero() {
+		f.add(policy.Stale, "it was last checked on %s", r.CheckedAt.UTC().Format(time.DateOnly))
+	} else if r.Verdict == evidence.VerdictStale {
 		f.add(policy.Stale, "its result has no date")
 	}
-	if !owner.Proven() {
-		f.add(policy.Unproven, "only the listing %s says that this is its own", listing.Name)
+	switch {
+	case len(r.Subject.Answers) == 0:
+		f.add(policy.Unknown, "%s named it once, and no listing does now", r.Listing)
+	case r.Unproven && r.Alone:
+		f.add(policy.Unproven, "no listing is shown to own it, and nothing ties it to a repository")
+	case r.Unproven:
+		f.add(policy.Unproven, "only the listing %s says that this is its own", r.Listing)
 	}
 }
 
-func (f *findings) ofRelease(id launch.Identity, owner *directory.Claim) {
-	checked := owner.Identity
-	switch {
+// ownFaults names the critical checks, each with a few of its advisories or findings.
+func ownFaults(r *subject.Reply) string {
+	const most = 3
+	var checks []string
+	for _, check := range r.Critical {
+		var ids []string
+		for _, own := range r.Own {
+			id := cmp.Or(cmp.Or(own.Evidence, &evidence.Evidence{}).Args["id"], own.ID)
+			named := slices.ContainsFunc(r.Own, func(o evidence.Finding) bool { return o.ID == id && o.Evidence != nil })
+			if own.Check == check && id != "" && !named && len(ids) < most && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+		checks = append(checks, strings.TrimSuffix(check+" ("+strings.Join(ids, ", ")+")", " ()"))
+	}
+	return strings.Join(checks, ", ")
+}
+
+// checkedVersion is the release that an unpinned command runs if that was checked, else the last that was.
+func checkedVersion(s *evidence.Subject) string {
+	if s == nil || s.Gone || len(s.Answers) == 0 {
+		return ""
+	}
+	return s.Answers[max(0, slices.IndexFunc(s.Answers, func(a evidence.Answer) bool { return a.Version == s.Latest }))].Version
+}
+
+func (f *findings) ofRelease(id launch.Identity, r *subject.Reply) {
+	switch checked := checkedVersion(r.Subject); {
 	case id.Kind == launch.Remote:
 	case id.Kind == launch.Git:
 		f.add(policy.Unchecked, "it runs from the repository, not from a release that was checked")
 	case id.Kind == launch.OCI:
 		f.add(policy.Unchecked, "the package checks do not cover container images")
-	case !checked.Pinned:
+	case checked == "":
 		f.add(policy.Unchecked, "no release of this package was checked")
-	case id.Pinned && !ecosystem.Of(id.Kind).Same(id.Version, checked.Version):
-		f.add(policy.OtherVersion, "%s is configured, but %s was checked", id.Version, checked.Version)
+	case r.OtherVersion && !id.Pinned && r.Version != "":
+		f.add(policy.OtherVersion, "%s is the latest, but %s was checked", r.Version, checked)
+	case r.OtherVersion:
+		f.add(policy.OtherVersion, "%s is configured, but %s was checked", id.Version, checked)
 	}
 }
 
 // ofName leaves a checked package to the site, which compared owners and dates too.
-func (f *findings) ofName(id launch.Identity, owner *directory.Claim) {
-	if !id.IsPackage() || owner != nil && owner.Identity.Pinned && !slices.Contains(owner.Listing.Critical, "package_name") {
+func (f *findings) ofName(id launch.Identity, r *subject.Reply) {
+	if !id.IsPackage() || checkedVersion(r.Subject) != "" && !slices.Contains(r.Critical, "package_name") {
 		return
 	}
 	if near := lookalike.Near(id.Kind, id.Name); len(near) > 0 && near[0].Excuse == "" {
@@ -132,13 +162,13 @@ func (f *findings) ofName(id launch.Identity, owner *directory.Claim) {
 	}
 }
 
-func (f *findings) ofLaunch(id launch.Identity, owner *directory.Claim) {
+func (f *findings) ofLaunch(id launch.Identity, r *subject.Reply) {
 	switch {
 	case id.Address.Cleartext:
 		f.add(policy.PlainHTTP, "requests and credentials travel unencrypted")
 	case id.Pinned || id.Kind == launch.Remote || id.Kind == launch.Local:
-	case id.IsPackage() && owner != nil && owner.Identity.Pinned:
-		f.add(policy.Unpinned, "no exact version is set; %s was checked", owner.Identity.Version)
+	case checkedVersion(r.Subject) != "":
+		f.add(policy.Unpinned, "no exact version is set; %s was checked", checkedVersion(r.Subject))
 	case id.Kind == launch.Git:
 		f.add(policy.Unpinned, "no commit is set")
 	default:
@@ -149,11 +179,14 @@ func (f *findings) ofLaunch(id launch.Identity, owner *directory.Claim) {
 	}
 }
 
-func (f *findings) ofPolicy(p *policy.Policy, server Server, link evidence.Link) {
-	if directory.Rank(server.Verdict) < directory.Rank(p.MinVerdict) {
-		if p.MinVerdict == directory.Unknown {
+func (f *findings) ofPolicy(p *policy.Policy, server Server, r *subject.Reply) {
+	if subject.Rank(server.Verdict) < subject.Rank(p.MinVerdict) {
+		switch {
+		case r.Withheld:
+			f.add(policy.LowVerdict, "the verdict is %s, since the site's operator withholds the mark", server.Verdict)
+		case p.MinVerdict == evidence.VerdictUnknown:
 			f.add(policy.LowVerdict, "the verdict is %s", server.Verdict)
-		} else {
+		default:
 			f.add(policy.LowVerdict, "the verdict is %s, and the policy asks for %s", server.Verdict, p.MinVerdict)
 		}
 	}
@@ -164,7 +197,7 @@ func (f *findings) ofPolicy(p *policy.Policy, server Server, link evidence.Link)
 	case *server.Score < p.MinScore:
 		f.add(policy.LowScore, "the score is %d, and the policy asks for %d", *server.Score, p.MinScore)
 	}
-	if p.RequireConfirmedLink && link != evidence.LinkConfirmed {
+	if p.RequireConfirmedLink && r.RepositoryLink != evidence.LinkConfirmed {
 		f.add(policy.Link, "the policy asks for a confirmed repository link")
 	}
 }

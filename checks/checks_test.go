@@ -28,15 +28,15 @@ func repo(address string, id int64) *facts.RepoRef {
 	return ref
 }
 
-// subject is a server that passes every check, with short ways to its parts.
-type subject struct {
+// specimen is a server that passes every check, with short ways to its parts.
+type specimen struct {
 	*facts.Server
 	pkg    *facts.Package
 	github *facts.GitHubRepo
 	list   *facts.ToolList
 }
 
-func sound() subject {
+func sound() specimen {
 	s := &facts.Server{
 		Name: "io.github.acme/notes",
 		Repository: &facts.Repository{
@@ -53,13 +53,13 @@ func sound() subject {
 		Endpoints: []facts.Endpoint{{URL: "https://mcp.example/notes", Outcome: facts.Answered, Protocol: "2025-11-25", Transport: "sse"}},
 		ToolLists: []facts.ToolList{{Tools: []evidence.Tool{{Name: "search", Description: "Finds notes."}}}},
 	}
-	return subject{s, &s.Packages[0], s.Repository.GitHub.Value, &s.ToolLists[0]}
+	return specimen{s, &s.Packages[0], s.Repository.GitHub.Value, &s.ToolLists[0]}
 }
 
 // row is one case of one check. want is a status, or "critical", and then the codes that the evidence must hold.
 type row struct {
 	name   string
-	change func(subject)
+	change func(specimen)
 	want   string
 }
 
@@ -105,7 +105,7 @@ func requireWording(t *testing.T, check evidence.Check) {
 	}
 }
 
-func unchanged(subject) {}
+func unchanged(specimen) {}
 
 func TestDefinitions(t *testing.T) {
 	total := 0

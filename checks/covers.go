@@ -9,6 +9,8 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
+const maxAffected = 20
+
 func coveredRepository(s *facts.Server) *evidence.Repository {
 	if s.Repository == nil || s.Repository.Address.Host == "" {
 		return nil
@@ -27,9 +29,24 @@ func coveredPackages(s *facts.Server) []evidence.Release {
 		if release := p.Release.Value; release != nil {
 			covered.Version, covered.NamesServer = release.Version, slices.Contains(release.Servers, s.Name)
 		}
+		if p.Unchecked == facts.OtherHost {
+			covered.BaseURL = p.Listed.BaseURL
+		}
+		affected := func(version string) {
+			if version != covered.Version && len(covered.Affected) < maxAffected && !slices.Contains(covered.Affected, version) {
+				covered.Affected = append(covered.Affected, version)
+			}
+		}
 		for _, advisory := range *cmp.Or(p.Advisories.Value, new([]facts.Advisory)) {
-			if advisory.Critical && advisory.Version != covered.Version && !slices.Contains(covered.Affected, advisory.Version) {
-				covered.Affected = append(covered.Affected, advisory.Version)
+			if advisory.Critical {
+				affected(advisory.Version)
+			}
+		}
+		for _, advisory := range catalog(&p) {
+			for _, version := range slices.Backward(advisory.Versions) {
+				if !dismissed(s.Decisions, advisory.Finding) {
+					affected(version)
+				}
 			}
 		}
 		if !slices.ContainsFunc(releases, func(other evidence.Release) bool { return reflect.DeepEqual(other, covered) }) {

@@ -33,9 +33,12 @@ func destructiveTools(s *facts.Server, _ time.Time) []observation {
 	all := toolListLimits(s)
 	judged, unlabelled := 0, false
 	for _, list := range s.ToolLists {
+		if list.Repeats {
+			continue
+		}
 		for _, tool := range list.Tools {
 			verb := destructiveVerb(tool.Name)
-			if !tool.AnnotationsUnresolved {
+			if !tool.AnnotationsUnresolved && counts(list) {
 				judged++
 			}
 			if o, ok := judgeHint(tool, verb, list.Source); ok {
@@ -49,7 +52,7 @@ func destructiveTools(s *facts.Server, _ time.Time) []observation {
 		return all
 	case judged > 0:
 		return append(all, observe(passed, "destructive_labelled", "", "count", strconv.Itoa(judged)))
-	case slices.ContainsFunc(s.ToolLists, func(list facts.ToolList) bool { return len(list.Tools) > 0 }):
+	case slices.ContainsFunc(s.ToolLists, func(list facts.ToolList) bool { return len(list.Tools) > 0 && counts(list) }):
 		return append(all, observe(skipped, "annotations_unreadable", ""))
 	}
 	return append(all, observe(skipped, "no_tool_list", ""))

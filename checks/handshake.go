@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 var openings = map[facts.Opening]rank{
@@ -19,7 +21,9 @@ func handshake(s *facts.Server, _ time.Time) []observation {
 	var all []observation
 	for _, e := range s.Endpoints {
 		if e.Outage != nil {
-			all = append(all, unavailable(e.Outage))
+			o := unavailable(e.Outage)
+			o.Source = safetext.WebURL(e.URL)
+			all = append(all, o)
 			continue
 		}
 		r, known := openings[e.Outcome]
@@ -31,7 +35,7 @@ func handshake(s *facts.Server, _ time.Time) []observation {
 			source = s.Listing.SourceURL
 		}
 		o := observe(r, "endpoint_"+string(e.Outcome), source, "url", e.URL, "protocol", e.Protocol, "transport", e.Transport, "observed", e.Observed)
-		all = append(all, o.identifiedBy(e.URL))
+		all = append(all, o.identifiedBy(e.URL).of(subject.OfEndpoint(e.URL), ""))
 		if e.Downgrade {
 			all = append(all, observe(noted, "endpoint_downgrade", e.URL, "url", e.URL))
 		}

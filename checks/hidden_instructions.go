@@ -2,6 +2,7 @@ package checks
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,8 +15,10 @@ func hiddenInstructions(s *facts.Server, _ time.Time) []observation {
 	all := toolListLimits(s)
 	tools, hasToolText := 0, false
 	for _, list := range s.ToolLists {
-		tools += len(list.Tools)
-		hasToolText = hasToolText || len(list.Tools) > 0 || list.Instructions != ""
+		if counts(list) {
+			tools += len(list.Tools)
+			hasToolText = hasToolText || len(list.Tools) > 0 || list.Instructions != ""
+		}
 		all = append(all, toolPassages(list)...)
 	}
 	inReadmes, hasReadme := readmePassages(s)
@@ -38,24 +41,39 @@ func toolPassages(list facts.ToolList) []observation {
 	for _, p := range injection.Instructions(list.Instructions, list.Tools) {
 		all = append(all, passage(p, "instructions", list.Source))
 	}
+	inSource := map[string]*evidence.Tool{}
+	for i, tool := range slices.Backward(list.Tools) {
+		if tool.File != "" {
+			inSource[tool.Name] = &list.Tools[i]
+		}
+	}
 	for _, p := range injection.Tools(list.Tools) {
 		place, args := "tool", []string{"tool", p.Tool, "field", p.Field}
-		for _, tool := range list.Tools {
-			if tool.Name == p.Tool && tool.File != "" {
-				place, args = "source", append(args, "file", tool.File, "line", strconv.Itoa(max(tool.Line, 1)))
-				break
-			}
+		if tool := inSource[p.Tool]; tool != nil {
+			place, args = "source", append(args, "file", tool.File, "line", strconv.Itoa(max(tool.Line, 1)))
 		}
 		all = append(all, passage(p, place, list.Source, args...))
+	}
+	for i := range all {
+		o := &all[i]
+		// What another address gave is not this one's own, or a listing could move its poison onto a stranger's.
+		if o.repeats = list.Repeats; list.MovedFrom == "" {
+			*o = o.of(list.Subject, list.Release)
+		}
+		if list.Earlier {
+			if o.Earlier, o.at = o.rank == critical, list.SeenAt; list.Release != "" && list.Version != list.Release {
+				o.from = list.Version
+			}
+		}
 	}
 	return all
 }
 
 func readmePassages(s *facts.Server) (all []observation, found bool) {
-	read := func(readme *evidence.Readme, source string) {
+	read := func(readme *evidence.Readme, source, subject, version string) {
 		found = found || !readme.Blank
 		for _, p := range readme.Passages {
-			all = append(all, passage(p, "readme", source, "file", readme.Path, "line", strconv.Itoa(p.Line)))
+			all = append(all, passage(p, "readme", source, "file", readme.Path, "line", strconv.Itoa(p.Line)).of(subject, version))
 		}
 		if readme.Cut {
 			all = append(all, observe(unfinished, "readme_cut", source, "file", readme.Path))
@@ -63,17 +81,17 @@ func readmePassages(s *facts.Server) (all []observation, found bool) {
 	}
 	if s.Local != nil {
 		// A folder's README is about to replace the repository's.
-		read(s.Local, "")
+		read(s.Local, "", "", "")
 	} else if outage := repositoryOutage(s); outage != nil {
 		all = append(all, unavailable(outage))
 	} else if repo := s.Repository; repo != nil && repo.Readme.Outage != nil {
 		all = append(all, unavailable(repo.Readme.Outage))
 	} else if repo != nil && repo.Readme.Value != nil {
-		read(repo.Readme.Value, repoFileURL(repo, repo.Readme.Value.Path))
+		read(repo.Readme.Value, repoFileURL(repo, repo.Readme.Value.Path), "", "")
 	}
 	for _, p := range s.Packages {
 		if archive := p.Archive.Value; archive != nil && archive.Readme != nil {
-			read(archive.Readme, p.Page)
+			read(archive.Readme, p.Page, p.Subject(), p.Version)
 		}
 	}
 	return all, found

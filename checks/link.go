@@ -1,9 +1,9 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
@@ -63,37 +63,57 @@ func provenanceSameness(s *facts.Server, p *facts.Package) sameness {
 
 // repositoryLink says whether the repository is known to be the server's own, and on what basis.
 func repositoryLink(s *facts.Server) (evidence.Link, string) {
-	anyPackage := func(test func(*facts.Server, *facts.Package) sameness, want sameness) bool {
-		return slices.ContainsFunc(s.Packages, func(p facts.Package) bool { return test(s, &p) == want })
+	anyPackage := func(test func(p *facts.Package) bool) bool {
+		return slices.ContainsFunc(s.Packages, func(p facts.Package) bool { return test(&p) })
 	}
+	hidden := repositoryOutage(s) != nil || s.Repository != nil && s.Repository.Manifests.Outage != nil || anyPackage(func(p *facts.Package) bool {
+		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(p.Repository, &facts.RepoRef{}).GitHub.Outage) != nil
+	})
+	if hidden && s.Past.Link != "" {
+		return s.Past.Link, s.Past.LinkBasis
+	}
+	if s.Repository == nil {
+		return evidence.LinkUnconfirmed, ""
+	}
+	claims := cmp.Or(s.Repository.Manifests.Value, &facts.Manifests{})
+	attested := func(p *facts.Package) bool { return provenanceSameness(s, p) == same }
+	// A package's metadata ties it to nothing, since anyone can name a famous repository there.
+	tied := func(p *facts.Package) bool {
+		return attested(p) || p.Unchecked != facts.OtherHost && slices.Contains(claims.Packages, ecosystem.Key(p.Listed.Registry, p.Listed.Name))
+	}
+	allOwnAndTied := len(s.Packages) > 0 && !anyPackage(func(p *facts.Package) bool {
+		return !tied(p) || ownership(s, p) == "" && !vouchedFor(s) && s.Listing.Source != evidence.SourcePage
+	})
 	switch {
-	case s.Repository == nil:
-	case anyPackage(provenanceSameness, different):
+	case anyPackage(func(p *facts.Package) bool { return provenanceSameness(s, p) == different }):
 		return evidence.LinkContradicted, "provenance"
-	case anyPackage(packageSameness, different):
+	case anyPackage(func(p *facts.Package) bool { return packageSameness(s, p) == different }):
 		return evidence.LinkContradicted, "package"
-	case anyPackage(provenanceSameness, same):
+	case allOwnAndTied && anyPackage(attested):
 		return evidence.LinkConfirmed, "provenance"
-	case ownsNamespace(s):
+	case s.InNamespace(&s.Repository.RepoRef):
 		return evidence.LinkConfirmed, "namespace"
-	case claimedByManifest(s):
+	// The listing of a link page is made from the repository's own server.json, whatever name that gives.
+	case allOwnAndTied, claims.Server == s.Name, claims.Server != "" && s.Listing.Source == evidence.SourcePage:
 		return evidence.LinkConfirmed, "manifest"
 	}
 	return evidence.LinkUnconfirmed, ""
 }
 
-func ownsNamespace(s *facts.Server) bool {
-	if s.Listing.Source != evidence.SourceOfficial || !readable(&s.Repository.RepoRef) {
-		return false
+// ownership returns what shows that a package is the listing's own, if anything does.
+func ownership(s *facts.Server, p *facts.Package) evidence.Proof {
+	switch release := p.Release.Value; {
+	case p.Unchecked != "":
+	case release == nil:
+		return s.Past.Proofs[p.Subject()]
+	case slices.Contains(release.Servers, s.Name):
+		return evidence.ProofName
+	case len(release.Servers) > 0, p.Repository == nil:
+	case p.Repository.GitHub.Outage != nil && s.Past.Proofs[p.Subject()] == evidence.ProofNamespace, s.InNamespace(p.Repository):
+		return evidence.ProofNamespace
 	}
-	namespace, _, _ := strings.Cut(s.Name, "/")
-	owner, _, _ := strings.Cut(s.Repository.GitHub.Value.FullName, "/")
-	return strings.EqualFold(namespace, "io.github."+owner)
+	return ""
 }
 
-func claimedByManifest(s *facts.Server) bool {
-	claims := s.Repository.Manifests.Value
-	return claims != nil && (slices.Contains(claims.Servers, s.Name) || slices.ContainsFunc(s.Packages, func(p facts.Package) bool {
-		return slices.Contains(claims.Packages, ecosystem.Key(p.Listed.Registry, p.Listed.Name))
-	}))
-}
+// vouchedFor reports whether a listing is the operator's or the user's own, and so no stranger's claim.
+func vouchedFor(s *facts.Server) bool { return s.Listing.Operator || s.Listing.Source == "" }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
@@ -16,6 +15,7 @@ const Method = 2
 const (
 	SourceRepository = "source_repository"
 	Advisories       = "advisories"
+	scorecardID      = "scorecard"
 )
 
 // Definition describes a check.
@@ -48,7 +48,7 @@ var methods = map[int]method{
 		{ID: "provenance", Group: "origin", Weight: 10, needs: aPackage, run: provenance},
 		{ID: "license", Group: "origin", Weight: 5, needs: aRepository, run: license},
 		{ID: "maintenance", Group: "practices", Weight: 5, needs: aRepository, run: maintenance},
-		{ID: "scorecard", Group: "practices", Weight: 15, needs: aRepository, run: scorecard},
+		{ID: scorecardID, Group: "practices", Weight: 15, needs: aRepository, run: scorecard},
 		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, needs: aPackage, run: packageName, screens: true},
 		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, needs: aPackage, run: advisories, screens: true},
 		{ID: "hidden_instructions", Group: "tool_safety", Weight: 15, Critical: true, needs: someText, run: hiddenInstructions, screens: true},
@@ -59,18 +59,3 @@ var methods = map[int]method{
 
 // Definitions returns the checks in the order that results hold them. The weights add up to 100.
 func Definitions() []Definition { return slices.Clone(methods[Method].checks) }
-
-// Run judges a server. The caller fills in the result's trigger and tool changes.
-func Run(s *facts.Server, now time.Time) evidence.Result {
-	result := evidence.Result{CheckedAt: now, Method: Method}
-	for _, definition := range Definitions() {
-		result.Checks = append(result.Checks, definition.conclude(definition.run(s, now), s.Decisions))
-	}
-	result.Decisions = bearing(s.Decisions, result.Checks)
-	tally := Judge(result.Checks, result.Decisions)
-	result.Verdict, result.Score, result.Unmet = tally.Verdict, tally.Score, tally.Unmet
-	result.Earned, result.Checked = tally.Earned, tally.Checked
-	result.RepositoryLink, result.LinkBasis = repositoryLink(s)
-	result.Repository, result.Packages = coveredRepository(s), coveredPackages(s)
-	return result
-}

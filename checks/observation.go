@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -28,6 +29,8 @@ const (
 	errored
 	failed
 	partial
+	// lapsed is a service that has been down for too long to wait for. Like unfinished it keeps the check from passing.
+	lapsed
 	// unfinished is something left unexamined, such as text that we stopped reading. It keeps the check from passing.
 	unfinished
 	passed
@@ -37,7 +40,7 @@ const (
 
 var statuses = map[rank]evidence.Status{
 	critical: evidence.Fail, errored: evidence.Error, failed: evidence.Fail, partial: evidence.Partial,
-	unfinished: evidence.Skip, passed: evidence.Pass, skipped: evidence.Skip, noted: evidence.Skip,
+	lapsed: evidence.Skip, unfinished: evidence.Skip, passed: evidence.Pass, skipped: evidence.Skip, noted: evidence.Skip,
 }
 
 // observation is one thing that a check saw, and what follows from it.
@@ -48,6 +51,15 @@ type observation struct {
 	share float64
 	// identity is what a failure's id is made from; a dismissal lasts while it stays the same.
 	identity []string
+	outage   *facts.Outage
+
+	// subject is set when a critical failure is that subject's own. The rest are as in [evidence.Finding].
+	subject, version, from string
+	at                     time.Time
+	// otherVersion marks an advisory that may be of another version than the one checked.
+	otherVersion bool
+	// repeats marks what another observation already says.
+	repeats bool
 }
 
 // observe takes its arguments as name and value in turn, and leaves out the empty ones.
@@ -70,17 +82,30 @@ func (o observation) identifiedBy(parts ...string) observation {
 	return o
 }
 
+// of makes a failure a subject's own, at a version or, with none, at every one.
+func (o observation) of(subject, version string) observation {
+	o.subject, o.version = subject, version
+	return o
+}
+
 func (o observation) alone() []observation { return []observation{o} }
 
 func unavailable(outage *facts.Outage) observation {
-	return observe(errored, "unavailable", "", "service", string(outage.Service), "cause", string(outage.Cause))
+	o := observe(errored, "unavailable", "", "service", string(outage.Service), "cause", string(outage.Cause))
+	o.outage = outage
+	return o
 }
 
 // conclude turns a check's observations into its outcome.
 func (d Definition) conclude(observations []observation, decisions []evidence.Decision) evidence.Check {
+	observations = slices.DeleteFunc(slices.Clone(observations), func(o observation) bool { return o.repeats })
 	for i := range observations {
-		if o := &observations[i]; o.rank == critical || o.rank == failed {
-			d.identify(o, decisions)
+		o := &observations[i]
+		switch o.Dismissed = o.Finding != "" && dismissed(decisions, o.Finding); {
+		case o.Dismissed && d.screens:
+			o.rank = passed
+		case o.Dismissed:
+			o.rank = skipped
 		}
 	}
 	slices.SortStableFunc(observations, func(a, b observation) int { return cmp.Compare(a.rank, b.rank) })
@@ -111,17 +136,11 @@ func (d Definition) conclude(observations []observation, decisions []evidence.De
 	return check
 }
 
-// identify gives a failure its id, and sets it aside if the operator has dismissed that id.
-func (d Definition) identify(o *observation, decisions []evidence.Decision) {
-	sum := sha256.Sum256([]byte(o.Code + "\x00" + strings.Join(o.identity, "\x00")))
-	o.Finding = d.ID + ":" + hex.EncodeToString(sum[:8])
-	o.Dismissed = slices.ContainsFunc(decisions, func(decision evidence.Decision) bool {
-		return decision.Action == evidence.Dismiss && decision.Finding == o.Finding
-	})
-	switch {
-	case o.Dismissed && d.screens:
-		o.rank = passed
-	case o.Dismissed:
-		o.rank = skipped
-	}
+func findingID(check, code string, identity ...string) string {
+	sum := sha256.Sum256([]byte(code + "\x00" + strings.Join(identity, "\x00")))
+	return check + ":" + hex.EncodeToString(sum[:8])
+}
+
+func dismissed(decisions []evidence.Decision, finding string) bool {
+	return slices.ContainsFunc(decisions, func(d evidence.Decision) bool { return d.Action == evidence.Dismiss && d.Finding == finding })
 }

@@ -44,8 +44,8 @@ func likeness(p *facts.Package, n facts.Neighbour) observation {
 		return about(passed, "name_same_owner")
 	case !own.FirstRelease.IsZero() && own.FirstRelease.Before(theirs.FirstRelease):
 		return about(noted, "name_older")
-	case len(own.Owners) == 0 || len(theirs.Owners) == 0:
+	case len(own.Owners) == 0, len(theirs.Owners) == 0, own.FirstRelease.IsZero(), theirs.FirstRelease.IsZero():
 		return about(unfinished, "name_owner_unknown")
 	}
-	return about(critical, "name_lookalike")
+	return about(critical, "name_lookalike").of(p.Subject(), "")
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
 )
@@ -30,6 +31,7 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 	tally := Tally{Unmet: []evidence.Condition{}}
 	earned := 0 // in hundredths of a point, so that the comparison with 80 is exact
 	var critical, errored bool
+	lapsedWeight := 0
 	var repository evidence.Status
 	for _, c := range checks {
 		switch c.Status {
@@ -38,6 +40,10 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 			earned += int(math.Round(c.Earned * 100))
 		case evidence.Error:
 			errored = true
+		case evidence.Skip:
+			if slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == lapsedCheck }) {
+				lapsedWeight += c.Weight
+			}
 		}
 		critical = critical || c.Critical
 		if c.ID == SourceRepository {
@@ -62,7 +68,8 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 	switch {
 	case critical, repository == evidence.Fail, tally.Checked > 0 && tally.Score < m.minScore:
 		tally.Verdict = evidence.VerdictNotVerified
-	case len(tally.Unmet) > 0, errored:
+	// An outage grants nothing: the mark must hold even if the checks that it skipped had earned no points.
+	case len(tally.Unmet) > 0, errored, earned/(tally.Checked+lapsedWeight) < m.minScore:
 		tally.Verdict = evidence.VerdictInsufficientData
 	case evidence.Withheld(decisions):
 		tally.Verdict = evidence.VerdictNotVerified

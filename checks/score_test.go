@@ -41,7 +41,7 @@ func TestJudge(t *testing.T) {
 	}
 }
 
-var criticalFailures = map[string]func(subject){"package_name": lookalike, Advisories: vulnerable, "hidden_instructions": poisoned, "handshake": plainHTTP}
+var criticalFailures = map[string]func(specimen){"package_name": lookalike, Advisories: vulnerable, "hidden_instructions": poisoned, "handshake": plainHTTP}
 
 func TestEachCriticalFailureVetoesAHighScore(t *testing.T) {
 	for _, d := range Definitions() {
@@ -60,7 +60,7 @@ func TestEachCriticalFailureVetoesAHighScore(t *testing.T) {
 }
 
 // dismiss sets aside the first finding of a check.
-func dismiss(s subject, id string) {
+func dismiss(s specimen, id string) {
 	finding := checkOf(Run(s.Server, now), id).Evidence[0].Finding
 	s.Decisions = append(s.Decisions, evidence.Decision{Action: evidence.Dismiss, Finding: finding, Reason: "Harmless."})
 }

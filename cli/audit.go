@@ -18,7 +18,7 @@ func auditCommand(a *app) *cobra.Command {
 		Use:   "audit --evidence DIR-OR-URL [CONFIG...]",
 		Short: "Hold the servers in MCP client configs against a site's evidence",
 		Long: `Hold the servers in MCP client configs against a site's evidence. No server is started or contacted,
-only the site's index is downloaded, and no secret is printed.
+only the site's list of subjects is downloaded, and no secret is printed.
 
 CONFIG is a file or a project's folder. Without one, the configs of the current folder and of the user are found.
 
@@ -42,11 +42,11 @@ Exit codes: 0 every server meets the policy; 1 one does not; 2 a file cannot be 
 // evidenceFlags adds the flags that audit and allowlist share.
 func (a *app) evidenceFlags(cmd *cobra.Command, options *audit.Options) {
 	options.Warn = a.warn
-	cmd.Flags().StringVar(&options.Evidence, "evidence", "", "the site, as a `DIR-OR-URL` or its index file (required)")
+	cmd.Flags().StringVar(&options.Evidence, "evidence", "", "the site, as a `DIR-OR-URL` or its subjects or index file (required)")
 	cmd.Flags().StringVar(&options.Policy, "policy", "", "TOML `FILE` that says which servers are accepted")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if options.Evidence == "" {
-			return errors.New("--evidence is required: the URL of an mcpassay site, its folder or its index file")
+			return errors.New("--evidence is required: the URL of an mcpassay site, its folder, or its subjects or index file")
 		}
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpassay/mcpassay/cli/internal/report"
 	"github.com/mcpassay/mcpassay/crawler"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 

@@ -65,7 +65,7 @@ func TestRealAttestations(t *testing.T) {
 			changeDigest bool
 			want         string
 		}{
-			{own.URL(), false, "provenance=pass confirmed"},
+			{own.URL(), false, "provenance=pass !contradicted"},
 			{own.URL(), true, "provenance=fail provenance_other_artifact"},
 			{stranger.URL(), false, "provenance=fail provenance_other_repository contradicted"},
 		} {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -35,15 +36,16 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 	if err != nil {
 		return nil, err
 	}
-	collector := collect.New(layer, o.Config.Upstream, o.Token, o.Now)
+	collector := collect.New(layer, o.Config.Upstream, o.Token, o.Now, o.Warn)
 	collector.Prepare(ctx, []*collect.Draft{draft})
+	collector.Inspect(ctx, draft)
 	for _, p := range draft.Packages {
-		// A version typed on the command line is the user's slip, not the server's failure.
-		if p.Listed.Pinned && draft.Listing.Source == "" && p.Release == (facts.Fact[facts.Release]{}) {
+		// A version typed on the command line is the user's slip, not the server's failure, unless it was removed for a reason.
+		advised := p.Advisories.Outage != nil || slices.ContainsFunc(*cmp.Or(p.Advisories.Value, new([]facts.Advisory)), func(a facts.Advisory) bool { return a.Critical })
+		if p.Listed.Pinned && draft.Listing.Source == "" && p.Release == (facts.Fact[facts.Release]{}) && !advised {
 			return nil, badInput(fmt.Errorf("%s has no version %q of %s; give an exact one, or none for the latest", p.Listed.Registry, p.Listed.Version, p.Listed.Name))
 		}
 	}
-	collector.Inspect(ctx, draft)
 	collector.Probe(ctx, draft)
 	if err := cmp.Or(collector.GitHub.Err(), ctx.Err()); err != nil {
 		return nil, err
@@ -55,12 +57,11 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 	}
 
 	record := newRecord(&server{name: draft.Name, listing: draft.Listing})
-	result, kept := judge(draft, record, o.Now)
-	result.Trigger = evidence.TriggerForced
-	record.Add(result)
-	record.ToolLists, record.Tools = kept.Lists, append([]evidence.Tool{}, kept.Tools.Tools...)
-	if !recordable(&result) {
-		record.Pending = &evidence.Pending{Since: o.Now, Code: codeOf(firstError(&result))}
+	next, a := judge(&carry.Memory{}, draft, record, o.Now)
+	a.Result.Trigger = evidence.TriggerForced
+	next.Record(record, &a)
+	if record.Seen, record.Tools = (evidence.Seen{}), append([]evidence.Tool{}, record.Tools...); !carry.Recordable(&a.Result, nil) {
+		record.Pending = &evidence.Pending{Since: o.Now, Code: codeOf(&a.Result)}
 	}
 	return record, nil
 }

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
@@ -85,6 +87,11 @@ type crawl struct {
 	store     evidence.Store
 	reviews   *reviews.Reviews
 	collector *collect.Collector
+	// planning guards memory and reviews while the plan fills them. After that they are only read.
+	planning sync.Mutex
+	memory   carry.Memory
+	// spread is set when there are enough servers to spread them over the week.
+	spread bool
 	// servers are all those in scope that have a listing or a record, sorted by name.
 	servers []*server
 	ledger  ledger
@@ -101,7 +108,7 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 		return runlog.Summary{}, err
 	}
 	defer layer.Close()
-	c := &crawl{Options: o, Scope: scope, store: store, collector: collect.New(layer, o.Config.Upstream, o.Token, o.Now)}
+	c := &crawl{Options: o, Scope: scope, store: store, collector: collect.New(layer, o.Config.Upstream, o.Token, o.Now, o.Warn)}
 	if c.reviews, err = reviews.Load(filepath.Join(store.Dir, "reviews.toml"), o.Now); err != nil {
 		return runlog.Summary{}, badInput(err)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/doctor"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 )
 
 // Doctor asks each configured service for one well-known thing, all at once and until the context ends,

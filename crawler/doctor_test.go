@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/sim"
 )
 

@@ -63,8 +63,9 @@ func verdictsSurvive(t *testing.T, service facts.Service, fault sim.Fault, token
 	if service == facts.Registry && err == nil || len(summary.Changes) > 0 || !maps.Equal(before, summary.Verdicts) {
 		t.Errorf("%v, changes %v", err, summary.Changes)
 	}
-	if len(summary.Pending) == 0 && service != facts.Registry {
-		t.Errorf("no server is pending: %v", err)
+	// Scorecard's last answer stands in at once.
+	if (len(summary.Pending) == 0) != (service == facts.Registry || service == facts.Scorecard) {
+		t.Errorf("pending: %v, %v", summary.Pending, err)
 	}
 }
 
@@ -197,11 +198,11 @@ func TestEndpointsThatFailTogetherAreOurFault(t *testing.T) {
 		}
 	}
 	breakFirst(8)
-	for _, elapsed := range []time.Duration{7 * day, day} {
-		d.crawlAfter(elapsed)
-		d.expect(all[0], "results=1 pending=our_network")
-		d.expect(all[9], "results=2")
-	}
+	d.crawlAfter(7 * day)
+	d.expect(all[0], "results=1 pending=our_network")
+	d.expect(all[9], "results=2")
+	d.crawlAfter(day)
+	d.expect(all[0], "verified results=2 handshake=pass unavailable_earlier")
 	// Only the broken ones are due now, but the others show that the network works.
 	breakFirst(8)
 	for _, s := range all[4:8] {
@@ -209,7 +210,7 @@ func TestEndpointsThatFailTogetherAreOurFault(t *testing.T) {
 		d.crawlWith(Scope{Only: s.Name})
 	}
 	d.crawlAfter(day)
-	d.expect(all[0], "results=2 endpoint_silent tools_earlier")
+	d.expect(all[0], "results=3 endpoint_silent tools_earlier")
 }
 
 func TestSilenceEverywhereOnAFirstCrawlIsOurFault(t *testing.T) {

@@ -26,8 +26,8 @@ func TestWhatGoesMissingClearsNoFinding(t *testing.T) {
 	moved.Listing.Remotes[0].URL, moved.Endpoint.Mode = moved.Listing.Remotes[0].URL+"/v2", mcpsim.SignIn
 	for range 2 {
 		d.crawlAfter(7 * day)
-		d.expect(graph, "not_verified pending=depsdev_unavailable")
-		d.expect(archive, "not_verified pending=archives_unavailable")
+		d.expect(graph, "not_verified advisory_malicious_dependency finding_stands")
+		d.expect(archive, "not_verified hidden_in_source")
 		d.expect(moved, "not_verified hidden_in_tool tools_earlier")
 	}
 }
@@ -45,7 +45,7 @@ func TestHugeToolTextCannotKeepAResultOut(t *testing.T) {
 	d := openWorld(t, world)
 	d.crawlAfter(0)
 	d.expect(s, "not_verified hidden_in_tool")
-	if lists := d.record(s).ToolLists; lists[1].Cut || !lists[3].Cut {
+	if lists := d.record(s).ToolLists; lists[0].Cut || !lists[3].Cut {
 		t.Errorf("stored lists: %+v", lists)
 	}
 }

@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/collect"
 	"github.com/mcpassay/mcpassay/crawler/internal/handshake"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 )
 
@@ -32,7 +32,7 @@ type job struct {
 
 // checkAll takes servers through the collector's stages and records them.
 func (c *crawl) checkAll(ctx context.Context, due []*server) {
-	prioritize(due)
+	prioritize(due, c.Now)
 	due = c.ledger.admit(due, c.Limit)
 	for _, s := range due {
 		c.collector.Expect(s.listing)
@@ -105,7 +105,7 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 			c.leavePending(s, "github_unavailable")
 			continue
 		}
-		draft := collect.NewDraft(s.name, s.listing, s.decisions, carry.Known(s.seen))
+		draft := collect.NewDraft(s.name, s.listing, s.decisions, c.memory.Known(s.seen, carry.Waited(s.checkedAt, s.pending, c.Now)))
 		jobs, drafts = append(jobs, job{s, draft}), append(drafts, draft)
 	}
 	c.collector.Prepare(ctx, drafts)
@@ -113,9 +113,9 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 		c.abort(err)
 	}
 	for _, j := range jobs {
-		// A listing derived from its repository may have gained an endpoint that is not to be probed.
-		if !slices.Equal(j.draft.Listing.Remotes, j.listing.Remotes) {
-			j.decisions = c.reviews.For(j.name, j.draft.Listing.Remotes)
+		// A listing derived from its repository may have gained a subject on which there is a decision.
+		if j.listing.Source == evidence.SourcePage {
+			j.decisions = c.reviews.For(j.name, &j.draft.Listing)
 			j.draft.Decisions = j.decisions
 		}
 	}

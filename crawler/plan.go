@@ -10,12 +10,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"reflect"
 	"runtime"
 	"slices"
 	"time"
 
-	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -41,10 +40,18 @@ type server struct {
 	seen            evidence.Seen
 	checkedAt       time.Time
 	pending         *evidence.Pending
-	wasDelisted     bool
-	hasAdvisory     bool
+	wasGone         string
+	critical        []string
 	hasError        bool
-	before          evidence.Verdict
+	// quietSince is when its endpoints' silence was first put down to our network.
+	quietSince time.Time
+	// was is its stored listing, kept until the decisions are known, and only if that differs.
+	was *evidence.Listing
+	// outdated is set when it must be written even if no check is due.
+	outdated bool
+	// decided is the digest of its decisions.
+	decided string
+	before  evidence.Verdict
 
 	trigger evidence.Trigger
 	// after is the standing once the run has written the record.
@@ -57,6 +64,12 @@ func digest[T any](value T) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+func listedServer(listed listings.Server) *server {
+	content := listed.Listing
+	content.Published = time.Time{} // it changes with the version, and the first release did not store it
+	return &server{name: listed.Name, listing: listed.Listing, digest: digest(content)}
+}
+
 func reviewDigest(decisions []evidence.Decision) string {
 	if len(decisions) == 0 {
 		return ""
@@ -66,53 +79,77 @@ func reviewDigest(decisions []evidence.Decision) string {
 
 // plan matches listings with records, and brings the records' delistings and decisions up to date.
 func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *listings.Catalogue) error {
-	bySlug := map[string]*server{}
+	bySlug := make(map[string]*server, len(catalogue.Servers))
 	shards := assignShards(catalogue.Servers, c.Shards)
 	for _, listed := range catalogue.Servers {
-		bySlug[evidence.Slug(listed.Name)] = &server{name: listed.Name, listing: listed.Listing, digest: digest(listed.Listing)}
+		bySlug[evidence.Slug(listed.Name)] = listedServer(listed)
 	}
-	slugs := []string{evidence.Slug(c.Only)}
-	if c.Only == "" {
-		var err error
-		if slugs, err = c.store.Slugs(); err != nil {
-			return err
-		}
-		slugs = slices.AppendSeq(slugs, maps.Keys(bySlug))
-		slices.Sort(slugs)
+	slugs, err := c.store.Slugs()
+	if err != nil {
+		return err
 	}
-	if len(catalogue.Servers) == 0 && len(slugs) >= minVanished && !catalogue.Incomplete {
+	slugs = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slugs, maps.Keys(bySlug)))))
+	if c.Only == "" && len(catalogue.Servers) == 0 && len(slugs) >= minVanished && !catalogue.Incomplete {
 		c.Warn(errors.New("the sources list no server at all, which is taken to be their fault"))
 		catalogue.Incomplete = true
 	}
-	slugs = slices.DeleteFunc(slices.Compact(slugs), func(slug string) bool { return c.Shards > 1 && shards.of(slug) != c.Shard })
-	for _, listed := range reader.Confirm(ctx, catalogue, c.missing(slugs, bySlug)) {
-		bySlug[evidence.Slug(listed.Name)] = &server{name: listed.Name, listing: listed.Listing, digest: digest(listed.Listing)}
+	c.spread, catalogue.Servers = len(slugs) >= minSpread, nil
+	inScope := func(slug string) bool {
+		return (c.Only == "" || slug == evidence.Slug(c.Only)) && (c.Shards <= 1 || shards.of(slug) == c.Shard)
+	}
+	for _, listed := range reader.Confirm(ctx, catalogue, c.missing(slugs, func(slug string) bool { return inScope(slug) && bySlug[slug] == nil })) {
+		bySlug[evidence.Slug(listed.Name)] = listedServer(listed)
 	}
 
+	// Every record is read, in scope or not, since what it knows of a subject bears on all that name it.
 	c.servers = make([]*server, len(slugs))
-	parallel.Each(len(slugs), 2*runtime.GOMAXPROCS(0), func(i int) { c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], catalogue) })
+	parallel.Each(len(slugs), 2*runtime.GOMAXPROCS(0), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		if record, err := c.remember(slugs[i]); inScope(slugs[i]) {
+			c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], record, err, catalogue)
+		}
+	})
+	if ctx.Err() != nil {
+		c.servers = nil // with some records unread, a decision could be missed
+		return nil
+	}
 	c.servers = slices.DeleteFunc(c.servers, func(s *server) bool { return s == nil })
 	slices.SortFunc(c.servers, func(a, b *server) int { return cmp.Compare(a.name, b.name) })
+	parallel.Each(len(c.servers), 2*runtime.GOMAXPROCS(0), func(i int) { c.decide(c.servers[i]) })
 
-	if c.Only != "" && bySlug[evidence.Slug(c.Only)] == nil && len(c.servers) == 0 && !catalogue.Incomplete {
+	if c.Only != "" && len(c.servers) == 0 && !catalogue.Incomplete {
 		return badInput(fmt.Errorf("--only: no source lists a server named %q", c.Only))
 	}
-	if c.Only == "" && c.Shards <= 1 && !catalogue.Incomplete {
-		names := make([]string, len(c.servers))
-		for i, s := range c.servers {
-			names[i] = s.name
-		}
-		for _, name := range c.reviews.Strangers(names) {
-			c.Warn(fmt.Errorf("reviews.toml: no server is named %q, so that decision has no effect", name))
-		}
-	}
+	c.warnOfPlan(c.Only == "" && c.Shards <= 1 && !catalogue.Incomplete)
 	return nil
 }
 
-// missing returns the servers that have a live record and that no source listed. load reports a record that is unreadable.
-func (c *crawl) missing(slugs []string, listed map[string]*server) (servers []listings.Server) {
+func (c *crawl) warnOfPlan(whole bool) {
+	ahead := slices.DeleteFunc(slices.Clone(c.servers), func(s *server) bool { return !s.active() || !carry.InFuture(s.checkedAt, c.Now) })
+	if len(ahead) > 0 {
+		c.Warn(fmt.Errorf("results are dated in the future, as that of %s is at %s, and so are due: %d. This clock or an earlier run's is wrong",
+			ahead[0].name, ahead[0].checkedAt.Format(time.DateOnly), len(ahead)))
+	}
+	if !whole {
+		return
+	}
+	for _, name := range c.reviews.Strangers(func(yield func(string, []evidence.Decision) bool) {
+		for _, s := range c.servers {
+			if !yield(s.name, s.decisions) {
+				return
+			}
+		}
+	}) {
+		c.Warn(fmt.Errorf("reviews.toml: no server is named %q, so that decision has no effect", name))
+	}
+}
+
+// missing returns the wanted servers that have a live record. load reports a record that is unreadable.
+func (c *crawl) missing(slugs []string, wanted func(slug string) bool) (servers []listings.Server) {
 	for _, slug := range slugs {
-		if listed[slug] != nil {
+		if !wanted(slug) {
 			continue
 		}
 		if record, err := c.store.Read(slug); err == nil && record.Delisted == nil {
@@ -122,37 +159,52 @@ func (c *crawl) missing(slugs []string, listed map[string]*server) (servers []li
 	return servers
 }
 
-// load completes a server from its record. s is nil when no source listed it, and so is the result when it has no record either.
-func (c *crawl) load(slug string, s *server, catalogue *listings.Catalogue) *server {
+// remember reads a record, and takes in what it knows of its subjects.
+func (c *crawl) remember(slug string) (*evidence.Record, error) {
 	record, err := c.store.Read(slug)
+	if err == nil {
+		c.planning.Lock()
+		defer c.planning.Unlock()
+		c.memory.Add(record, c.Now)
+		c.reviews.Follow(record)
+	}
+	return record, err
+}
+
+// load completes a server from its record. s is nil when no source listed it, and so is the result when it has no record either.
+func (c *crawl) load(slug string, s *server, record *evidence.Record, err error, catalogue *listings.Catalogue) *server {
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && s == nil:
-		return nil
 	case errors.Is(err, fs.ErrNotExist):
-		record = newRecord(s)
+		return s
 	case err != nil:
 		c.Warn(fmt.Errorf("%w; the file is left as it is, and its server is not checked", err))
 		return &server{name: slug, corrupt: true}
 	case s == nil:
 		s = unlisted(record, catalogue)
 	}
-	s.decisions = c.reviews.For(s.name, slices.Concat(s.listing.Remotes, record.Listing.Remotes))
+	s.describe(record, c.Now)
+	return s
+}
+
+// decide gives a server its decisions. They take effect now, even if its check must wait.
+func (c *crawl) decide(s *server) {
+	if s.corrupt {
+		return
+	}
+	s.decisions, s.was = c.reviews.For(s.name, &s.listing, cmp.Or(s.was, &evidence.Listing{})), nil
 	if slices.ContainsFunc(s.decisions, func(d evidence.Decision) bool { return d.Action == evidence.Delist }) {
 		s.gone = "operator"
 	}
-	if s.stored = err == nil; s.stored {
-		s.describe(record, c.Now)
+	delists := s.gone != "" && s.gone != s.wasGone
+	if !delists && !s.outdated && (!s.stored || reviewDigest(s.decisions) == s.decided) {
+		return
 	}
-
-	// A decision takes effect now, even if the server's check must wait.
-	delisted := record.Delisted
-	if s.gone != "" && (delisted == nil || delisted.Code != s.gone) {
-		record.Delisted, record.Pending = &evidence.Delisted{Since: c.Now, Code: s.gone}, nil
-	}
-	if record.Delisted != delisted || s.stored && !reflect.DeepEqual(record.Decisions, s.decisions) {
+	if record := c.reopen(s); record != nil {
+		if delists {
+			record.Delisted, record.Pending = &evidence.Delisted{Since: c.Now, Code: s.gone}, nil
+		}
 		c.write(s, record)
 	}
-	return s
 }
 
 // unlisted makes a server of a record that no source listed. Unless every source was read to its end,
@@ -171,13 +223,15 @@ func unlisted(record *evidence.Record, catalogue *listings.Catalogue) *server {
 }
 
 func (s *server) describe(record *evidence.Record, now time.Time) {
-	s.seen, s.pending, s.wasDelisted = record.Seen, record.Pending, record.Delisted != nil
+	s.stored, s.outdated, s.decided = true, carry.Rewind(record, now), reviewDigest(record.Decisions)
+	s.seen, s.pending, s.wasGone = record.Seen, record.Pending, cmp.Or(record.Delisted, &evidence.Delisted{}).Code
+	if !slices.Equal(record.Listing.Remotes, s.listing.Remotes) || !slices.Equal(record.Listing.Packages, s.listing.Packages) {
+		s.was = &evidence.Listing{Packages: record.Listing.Packages, Remotes: record.Listing.Remotes}
+	}
 	s.before = record.Standing(now)
-	s.after = s.before
+	s.after, s.quietSince = s.before, quietSince(record)
 	if latest := record.Latest(); latest != nil {
-		s.checkedAt = latest.CheckedAt
-		s.hasAdvisory = slices.Contains(latest.CriticalFailures(), checks.Advisories)
-		s.hasError = firstError(latest) != nil
+		s.checkedAt, s.critical, s.hasError = latest.CheckedAt, latest.CriticalFailures(), carry.FirstOutage(latest) != nil
 	}
 }
 

@@ -1,12 +1,14 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -100,7 +102,22 @@ func (c *crawl) settleQuiet(ctx context.Context) {
 
 // outOfExcuses reports whether a server has been down for a week of runs in which our network reached others.
 func (c *crawl) outOfExcuses(s *server) bool {
-	return c.quiet.anyReached && s.pending != nil && s.pending.Code == ourNetwork && c.Now.Sub(s.pending.Since) >= weekly
+	return c.quiet.anyReached && !s.quietSince.IsZero() && c.Now.Sub(s.quietSince) >= carry.Week
+}
+
+// quietSince returns when a record's endpoints were first excused by our network, if they still are.
+func quietSince(r *evidence.Record) time.Time {
+	for _, check := range cmp.Or(r.Latest(), &evidence.Result{}).Checks {
+		if slices.ContainsFunc(check.Evidence, func(e evidence.Evidence) bool {
+			return e.Args["service"] == string(facts.Endpoints) && e.Args["cause"] == string(facts.Network)
+		}) {
+			return r.Latest().CheckedAt
+		}
+	}
+	if r.Pending != nil && r.Pending.Code == ourNetwork {
+		return r.Pending.Since
+	}
+	return time.Time{}
 }
 
 // faultIsOurs reports whether most of the endpoints that answered last time fail together.

@@ -22,58 +22,44 @@ func (c *crawl) record(j job, pendingCode string) {
 	if record == nil {
 		return
 	}
-	result, kept := judge(j.draft, record, c.Now)
-	if !recordable(&result) {
-		c.markPending(j.server, record, cmp.Or(pendingCode, codeOf(firstError(&result))))
+	next, a := judge(&c.memory, j.draft, record, c.Now)
+	if !carry.Recordable(&a.Result, record.Latest()) {
+		next.Note(record, &a)
+		c.markPending(j.server, record, cmp.Or(pendingCode, codeOf(&a.Result)))
 		return
 	}
 	for _, d := range j.decisions {
-		if d.Action == evidence.Dismiss && !slices.Contains(result.Decisions, d) {
+		if d.Action == evidence.Dismiss && d.Subject == "" && !slices.Contains(a.Result.Decisions, d) && !c.reviews.Follows(d) {
 			c.Warn(fmt.Errorf("reviews.toml: %s has no finding %s, so its dismissal has no effect", j.name, d.Finding))
 		}
 	}
-	seen := kept.Seen
-	seen.Listing, seen.Review = j.digest, reviewDigest(j.decisions)
 
 	// A recheck is a look at whether the last result still holds, unless it finds that there is news.
-	if j.trigger != evidence.TriggerRecheck || isNews(record, &result, &seen) {
-		result.Trigger = j.trigger
-		record.Add(result)
-		record.Listing, record.Seen, record.ToolLists, record.Tools = j.draft.Listing, seen, kept.Lists, kept.Tools.Tools
+	if a.Result.Trigger = j.trigger; j.trigger != evidence.TriggerRecheck || isNews(record, &a.Result, next.Seen()) {
+		next.Record(record, &a)
+		record.Seen.Listing, record.Seen.Review = j.digest, reviewDigest(j.decisions)
+	} else if next.Learns(&a) {
+		next.Note(record, &a)
 	}
 	record.Pending, record.Delisted = nil, nil
-	if c.write(j.server, record) {
+	if carry.Fit(record); c.write(j.server, record) {
 		c.done(j.server, "")
 	}
 }
 
-// judge runs the checks on a draft, with the record's earlier tool lists standing in where needed.
-func judge(draft *collect.Draft, record *evidence.Record, now time.Time) (evidence.Result, carry.Kept) {
-	kept := carry.Apply(&draft.Server, record, now)
-	result := checks.Run(&draft.Server, now)
+// judge runs the checks on a draft, with what earlier runs know standing in where needed.
+func judge(memory *carry.Memory, draft *collect.Draft, record *evidence.Record, now time.Time) (*carry.Next, facts.Assessment) {
+	next := memory.Apply(&draft.Server, record, now)
+	a := checks.Assess(&draft.Server, now)
 	if record.Latest() != nil {
-		result.ToolChanges = tooldiff.Compare(record.Tools, kept.Tools.Tools)
+		a.Result.ToolChanges = tooldiff.Compare(record.Tools, next.Tools())
 	}
-	return result, kept
+	return next, a
 }
 
-// recordable is the rule for runs with errors: such a run can take the mark away, but never grant it.
-func recordable(result *evidence.Result) bool {
-	return firstError(result) == nil || slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
-		return c.Critical || c.ID == checks.SourceRepository && c.Status == evidence.Fail
-	})
-}
-
-func firstError(result *evidence.Result) *evidence.Check {
-	if i := slices.IndexFunc(result.Checks, func(c evidence.Check) bool { return c.Status == evidence.Error }); i >= 0 {
-		return &result.Checks[i]
-	}
-	return nil
-}
-
-// codeOf returns the pending code for a check that could not look.
-func codeOf(check *evidence.Check) string {
-	outage := check.Evidence[0].Args
+// codeOf returns the pending code for a result that could not look at everything.
+func codeOf(result *evidence.Result) string {
+	outage := carry.FirstOutage(result).Args
 	if outage["cause"] == string(facts.NotReady) {
 		return "graph_not_ready"
 	}
@@ -81,7 +67,7 @@ func codeOf(check *evidence.Check) string {
 }
 
 // isNews reports whether a recheck changed a status or met another release. A check that could not look this time changed nothing.
-func isNews(record *evidence.Record, result *evidence.Result, seen *evidence.Seen) bool {
+func isNews(record *evidence.Record, result *evidence.Result, seen evidence.Seen) bool {
 	last := record.Latest()
 	sameStatuses := slices.EqualFunc(last.Checks, result.Checks, func(was, is evidence.Check) bool {
 		return is.Status == evidence.Error || was.Status == is.Status && was.Critical == is.Critical
@@ -103,6 +89,7 @@ func (c *crawl) markPending(s *server, record *evidence.Record, code string) {
 	record.Pending = &evidence.Pending{Since: cmp.Or(record.Pending, &evidence.Pending{Since: c.Now}).Since, Code: code}
 	if record.Latest() == nil {
 		record.Listing, record.Delisted = s.listing, nil
+		carry.Fit(record)
 	}
 	if c.write(s, record) {
 		c.done(s, code)
@@ -117,7 +104,9 @@ func (c *crawl) reopen(s *server) *evidence.Record {
 	} else if err != nil {
 		c.Warn(err)
 		s.corrupt = true
+		return nil
 	}
+	carry.Rewind(record, c.Now)
 	return record
 }
 

@@ -7,56 +7,72 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
-// Cron drifts, so a week and a day are each cut a little short.
 const (
-	weekly = 156 * time.Hour
-	daily  = 20 * time.Hour
+	day = 24 * time.Hour
+	// daily is cut a little short, since a cron drifts.
+	daily = 20 * time.Hour
+	// earliest is the age before which no result is renewed just to even out the week.
+	earliest = 3 * day
+	// minSpread is the fewest servers that are worth spreading over a week.
+	minSpread = 28
 )
 
 // readmeChunk is how many READMEs are looked at before the results are put to use.
 const readmeChunk = 2000
 
-// urgency orders the triggers: a change can turn a marked server bad, and a critical advisory may have been withdrawn.
-var urgency = []evidence.Trigger{evidence.TriggerChanged, evidence.TriggerRecheck, evidence.TriggerWeekly, evidence.TriggerNew, evidence.TriggerForced}
-
 func (s *server) active() bool { return s.gone == "" && !s.corrupt }
 
-// triggerAt says why a server is due, from what is known without asking any service.
-func (s *server) triggerAt(now time.Time, force bool) evidence.Trigger {
-	age := now.Sub(s.checkedAt)
+// overdue reports whether a server has gone a week without a result that can be believed.
+func (s *server) overdue(now time.Time) bool {
+	return !s.checkedAt.IsZero() && (now.Sub(s.checkedAt) >= carry.Week || carry.InFuture(s.checkedAt, now))
+}
+
+// hasTurn reports whether a server's own day of the week has come, which evens out the work. When that
+// day is too soon after its last check and a week more too late, it goes there in two steps.
+func (s *server) hasTurn(now time.Time) bool {
+	days := 7 - (s.checkedAt.Unix()/int64(day/time.Second)+int64(scatter(s.name)%7))%7
+	if days < 3 {
+		days += 3
+	}
+	return now.Sub(s.checkedAt) >= max(earliest, time.Duration(days)*day-day/2)
+}
+
+// triggerOf says why a server is due, from what is known without asking any service.
+func (c *crawl) triggerOf(s *server) evidence.Trigger {
+	turn := s.overdue(c.Now) || c.spread && s.hasTurn(c.Now)
+	// New rules wait for a server's turn, unless the old ones accused it.
+	newRules := s.seen.Rules != carry.Rules() && (turn || !c.spread || len(s.critical) > 0)
 	switch {
 	case s.checkedAt.IsZero():
 		return evidence.TriggerNew
-	case age < 0:
-		// Results are newest first, so none is made for an earlier time.
-		return ""
-	case force:
+	case c.Force:
 		return evidence.TriggerForced
-	case s.wasDelisted, s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), s.seen.Rules != carry.Rules():
+	case s.wasGone != "", s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), newRules:
 		return evidence.TriggerChanged
-	case age >= weekly:
+	case turn:
 		return evidence.TriggerWeekly
-	case s.refused, s.pending != nil, s.hasError, s.hasAdvisory && age >= daily:
+	case s.refused, s.pending != nil, s.hasError, !s.quietSince.IsZero(), slices.Contains(s.critical, checks.Advisories) && c.Now.Sub(s.checkedAt) >= daily:
 		return evidence.TriggerRecheck
 	}
 	return ""
 }
 
-// work checks the due servers, the changed before the oldest.
+// work checks the due servers.
 func (c *crawl) work(ctx context.Context) {
 	active := slices.DeleteFunc(slices.Clone(c.servers), func(s *server) bool { return !s.active() })
 	for _, s := range active {
-		s.trigger = s.triggerAt(c.Now, c.Force)
+		s.trigger = c.triggerOf(s)
 	}
 	isDue := func(s *server) bool { return s.trigger != "" }
 	undecided := slices.DeleteFunc(slices.Clone(active), func(s *server) bool {
-		return s.checkedAt.After(c.Now) || isDue(s) && s.trigger != evidence.TriggerWeekly && s.trigger != evidence.TriggerRecheck
+		return isDue(s) && s.trigger != evidence.TriggerWeekly && s.trigger != evidence.TriggerRecheck
 	})
 	// Each day starts somewhere else, so that a budget does not always cut off the same servers.
 	shuffle(undecided, c.Now.Format(time.DateOnly))
@@ -146,17 +162,21 @@ func (c *crawl) detectReadmes(ctx context.Context, servers []*server, inTime fun
 	}
 }
 
-// prioritize puts due servers in the order of their checking. One that was tried in vain goes last,
-// so that it cannot use up every run's budget.
-func prioritize(due []*server) {
-	shuffle(due, "")
-	tried := func(s *server) int {
-		if s.pending != nil {
-			return 1
-		}
-		return 0
+// urgency orders the triggers: a change can turn a marked server bad, and a critical advisory may have been withdrawn.
+var urgency = []evidence.Trigger{evidence.TriggerChanged, evidence.TriggerRecheck, evidence.TriggerWeekly, evidence.TriggerForced}
+
+// prioritize puts due servers in the order of their checking, for a run that has no room for all. Those
+// that are a week without a result come first and new ones next, so that servers which change every day
+// starve no other. One that was tried in vain follows them, so that it cannot use up every run's budget.
+func prioritize(due []*server, now time.Time) {
+	shuffle(due, now.Format(time.DateOnly))
+	need := func(s *server) int {
+		untried := s.pending == nil
+		return slices.Index([]bool{
+			untried && s.overdue(now), untried && s.checkedAt.IsZero(), s.overdue(now) || s.checkedAt.IsZero(), untried, true,
+		}, true)
 	}
 	slices.SortStableFunc(due, func(a, b *server) int {
-		return cmp.Or(cmp.Compare(tried(a), tried(b)), cmp.Compare(slices.Index(urgency, a.trigger), slices.Index(urgency, b.trigger)), a.checkedAt.Compare(b.checkedAt))
+		return cmp.Or(need(a)-need(b), slices.Index(urgency, a.trigger)-slices.Index(urgency, b.trigger), a.checkedAt.Compare(b.checkedAt))
 	})
 }

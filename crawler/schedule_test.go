@@ -166,6 +166,7 @@ func TestPendingKeepsTheResultWithItsListing(t *testing.T) {
 	if record := d.record(s); !record.Pending.Since.Equal(start.Add(day)) || record.Listing.Packages[0].Name != s.Package.Name {
 		t.Errorf("pending since %v with the packages %v", record.Pending.Since, record.Listing.Packages)
 	}
+	d.SetFault(facts.OSV, sim.ServerError)
 	d.crawlAfter(20 * day)
 	d.expect(s, "stale")
 }

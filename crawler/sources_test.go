@@ -130,12 +130,12 @@ text = "Hello."
 `, dismissed.Name, checkOf(d.record(dismissed).Latest(), "hidden_instructions").Evidence[0].Finding, withheld.Name, delisted.Name))
 
 	// Taking the mark away waits for no service.
-	d.SetFault(facts.Scorecard, sim.ServerError)
+	d.SetFault(facts.OSV, sim.ServerError)
 	d.crawlAfter(day)
 	d.expect(withheld, "not_verified results=1")
 	d.expect(delisted, "delisted results=1")
 
-	d.SetFault(facts.Scorecard, sim.Healthy)
+	d.SetFault(facts.OSV, sim.Healthy)
 	d.crawlAfter(day)
 	d.expect(dismissed, "verified changed")
 	d.expect(unprobed, "endpoint_not_probed tools_earlier")

@@ -1,6 +1,10 @@
 package evidence
 
-import "time"
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
 
 // Index is a site's /api/v1/index.json.
 type Index struct {
@@ -25,6 +29,31 @@ type IndexEntry struct {
 	RepositoryLink Link          `json:"repository_link,omitempty"`
 	Packages       []Release     `json:"packages,omitempty"`
 	Endpoints      []string      `json:"endpoints,omitempty"`
+	// More counts the packages and endpoints that are left out, to keep the row within 32 KB.
+	More int `json:"more,omitempty"`
+}
+
+// rowRoom is what a row's repository, packages and endpoints may take as JSON.
+const rowRoom = 24_000
+
+func (e IndexEntry) bounded() IndexEntry {
+	room := rowRoom
+	e.Repository = strings.Join(fitting([]string{e.Repository}, &room), "")
+	count := len(e.Packages) + len(e.Endpoints)
+	e.Packages, e.Endpoints = fitting(e.Packages, &room), fitting(e.Endpoints, &room)
+	e.More = count - len(e.Packages) - len(e.Endpoints)
+	return e
+}
+
+// fitting returns a copy of the items for which there is room, so that an entry does not keep its record in memory.
+func fitting[T any](items []T, room *int) []T {
+	var kept []T
+	for _, item := range items {
+		if data, _ := json.Marshal(item); len(data) < *room { // plain data
+			kept, *room = append(kept, item), *room-len(data)-1
+		}
+	}
+	return kept
 }
 
 // Entry returns the record's row of the index at the given time.
@@ -36,9 +65,9 @@ func (r *Record) Entry(now time.Time) IndexEntry {
 	latest := r.Latest()
 	if latest == nil {
 		for _, p := range r.Listing.Packages {
-			entry.Packages = append(entry.Packages, Release{Registry: p.Registry, Name: p.Name})
+			entry.Packages = append(entry.Packages, Release{Registry: p.Registry, Name: p.Name, BaseURL: p.BaseURL})
 		}
-		return entry
+		return entry.bounded()
 	}
 	// Copies, so that an entry does not keep the whole history in memory.
 	entry.Score, entry.CheckedAt = new(latest.Score), new(latest.CheckedAt)
@@ -48,5 +77,5 @@ func (r *Record) Entry(now time.Time) IndexEntry {
 	if latest.Repository != nil {
 		entry.Repository = latest.Repository.URL
 	}
-	return entry
+	return entry.bounded()
 }

@@ -1,5 +1,7 @@
 package evidence
 
+import "time"
+
 // Listing is what a registry, the operator or a link page says of a server. Its text is the publisher's.
 type Listing struct {
 	Title       string `json:"title,omitempty"`
@@ -18,6 +20,10 @@ type Listing struct {
 	Source ListingSource `json:"source,omitempty"`
 	// SourceURL is the public address of the listing. An operator's file has none.
 	SourceURL string `json:"source_url,omitempty"`
+	// Operator is set when the listing is in the operator's own TOML, and so is no stranger's claim.
+	Operator bool `json:"operator,omitempty"`
+	// Published is the registry's date of this version of the listing.
+	Published time.Time `json:"published,omitzero"`
 }
 
 // ListingSource is the kind of place that a listing came from.

@@ -28,6 +28,8 @@ type Record struct {
 	// ToolLists says where and when the tools were read; a tool's Origin names its list.
 	ToolLists []ToolList `json:"tool_lists,omitempty"`
 	Tools     []Tool     `json:"tools"`
+	// Subjects holds what is known of the things that the listing names. It outlives the results.
+	Subjects []Claim `json:"subjects,omitzero"`
 	// Results are newest first.
 	Results []Result `json:"results"`
 
@@ -69,6 +71,8 @@ type Decision struct {
 	Finding string `json:"finding,omitempty"`
 	// Endpoint limits a NoProbe to one address.
 	Endpoint string `json:"endpoint,omitempty"`
+	// Subject is set when the decision is about that subject, and reaches this listing because it names it.
+	Subject string `json:"subject,omitempty"`
 	// Author is who gave a Reply.
 	Author  string    `json:"author,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
@@ -88,7 +92,7 @@ func (r *Record) Latest() *Result {
 }
 
 // Standing is the verdict to show at the given time. It differs from the newest result's when the
-// server is delisted or stale, or when the operator has withheld the mark since.
+// server is delisted or stale, or when the operator withholds the mark.
 func (r *Record) Standing(now time.Time) Verdict {
 	latest := r.Latest()
 	switch {
@@ -98,7 +102,7 @@ func (r *Record) Standing(now time.Time) Verdict {
 		return VerdictPending
 	case IsStale(latest.CheckedAt, now):
 		return VerdictStale
-	case latest.Verdict == VerdictVerified && Withheld(r.Decisions):
+	case Withheld(r.Decisions):
 		return VerdictNotVerified
 	}
 	return latest.Verdict

@@ -101,8 +101,10 @@ type Release struct {
 	Version string `json:"version,omitempty"`
 	// NamesServer is set when the package's mcpName or "mcp-name:" line names this server.
 	NamesServer bool `json:"names_server,omitempty"`
-	// Affected are other versions than Version, such as the listed one, that have a critical advisory.
+	// Affected are some of the other versions, such as the listed one, that have a critical advisory.
 	Affected []string `json:"affected,omitempty"`
+	// BaseURL is set when the package is on another host, and so is not the public one of its name.
+	BaseURL string `json:"base_url,omitempty"`
 }
 
 // Check is the outcome of one check.
@@ -127,6 +129,8 @@ type Evidence struct {
 	Finding string `json:"finding,omitempty"`
 	// Dismissed is set when the operator has set the finding aside.
 	Dismissed bool `json:"dismissed,omitempty"`
+	// Earlier is set on a finding that could not be looked for again, and so stands.
+	Earlier bool `json:"earlier,omitempty"`
 	// Note is set on an observation that costs no points.
 	Note bool `json:"note,omitempty"`
 }

@@ -1,5 +1,7 @@
 package evidence
 
+import "time"
+
 // Seen holds what change detection compares, as of the newest result.
 type Seen struct {
 	// Listing, Review and Rules are digests of the listing, the operator's decisions and our own rules.
@@ -13,6 +15,16 @@ type Seen struct {
 	Packages   []SeenPackage `json:"packages,omitempty"`
 	// Answered lists the endpoints that answered.
 	Answered []string `json:"answered,omitempty"`
+	// Account is set once a repository has been seen in the listing's io.github namespace.
+	Account *Account `json:"account,omitempty"`
+}
+
+// Account is the GitHub account that a namespace first stood for. A login can pass to another; an id cannot.
+type Account struct {
+	ID    int64     `json:"id"`
+	Since time.Time `json:"since"`
+	// Repositories are the ids of those that it owned. They stay the listing's when they are transferred.
+	Repositories []int64 `json:"repositories,omitempty"`
 }
 
 // SeenPackage is the release last checked, with what was read from its archive.
@@ -24,7 +36,7 @@ type SeenPackage struct {
 	// LastVersion is the last release checked of a package that has since gone.
 	LastVersion string `json:"last_version,omitempty"`
 	ETag        string `json:"etag,omitempty"`
-	// Graph is set when deps.dev had the version's dependencies.
+	// Graph is held only by records of the first release.
 	Graph bool `json:"graph,omitempty"`
 	// Archive is the digest of the archive read. While it and the rules hold, it is not downloaded again.
 	Archive string `json:"archive,omitempty"`

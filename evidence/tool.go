@@ -42,6 +42,8 @@ type ToolList struct {
 	Version    string `json:"version,omitempty"`
 	// SameAs is the origin of another list with the very same tools, which are stored only there.
 	SameAs string `json:"same_as,omitempty"`
+	// MovedFrom is the address that gave the list, when the listing has since moved to Origin.
+	MovedFrom string `json:"moved_from,omitempty"`
 	// Cut is set when we stopped reading before the list ended.
 	Cut bool `json:"cut,omitempty"`
 	// Instructions is the text that the server gives the model when a session opens.

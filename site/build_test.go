@@ -43,7 +43,7 @@ func TestSameRecordsGiveSameBytes(t *testing.T) {
 		t.Errorf("a second build differs in %v", diff)
 	}
 	o.Now = o.Now.AddDate(0, 0, 1)
-	want := []string{"api/v1/index.json", "ja/stats/index.html", "stats/index.html"}
+	want := []string{"api/v1/index.json", "api/v1/subjects.json", "ja/stats/index.html", "stats/index.html"}
 	if diff := differing(showcase(t), build(t, o)); !slices.Equal(diff, want) {
 		t.Errorf("the next day's build differs in %v, want only %v", diff, want)
 	}

@@ -51,6 +51,7 @@ func TestPublishedJSONFitsTheSchema(t *testing.T) {
 	validated := 0
 	for _, site := range []built{showcase(t), build(t, o)} {
 		must(t, index(site["api/v1/index.json"]))
+		must(t, validator(t, schema, "#/$defs/subjects")(site["api/v1/subjects.json"]))
 		for name, data := range site {
 			if strings.HasSuffix(name, "/evidence.json") {
 				validated++
@@ -90,6 +91,7 @@ func TestSchemaNamesEveryField(t *testing.T) {
 	}
 	visit(reflect.TypeFor[evidence.Record]())
 	visit(reflect.TypeFor[evidence.Index]())
+	visit(reflect.TypeFor[evidence.Subjects]())
 }
 
 func TestRecordOfAnotherProgram(t *testing.T) {

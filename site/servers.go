@@ -2,11 +2,13 @@ package site
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/site/internal/view"
 )
 
@@ -15,7 +17,7 @@ const batchSize = 400
 
 // writeServers writes each server's pages, badge and record, and keeps its summary.
 func (b *builder) writeServers(ctx context.Context, slugs []string) error {
-	withoutPage, err := b.pastLimit(ctx, slugs)
+	withoutPage, err := b.survey(ctx, slugs)
 	if err != nil {
 		return err
 	}
@@ -54,13 +56,11 @@ func inBatches(ctx context.Context, slugs []string, do func(context.Context, []s
 	return group.Wait()
 }
 
-// pastLimit returns the slugs that site.max_servers leaves without a page.
-func (b *builder) pastLimit(ctx context.Context, slugs []string) (map[string]bool, error) {
-	past, limit := map[string]bool{}, b.Config.Site.MaxServers
-	if limit == 0 || len(slugs) <= limit {
-		return past, nil
-	}
+// survey reads every record for what no page can tell from its own: it works out the subjects, and
+// returns the slugs that site.max_servers leaves without a page.
+func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, error) {
 	var all []*view.Summary
+	listings := make([]subject.Listing, 0, len(slugs))
 	err := inBatches(ctx, slugs, func(ctx context.Context, batch []string) error {
 		for _, slug := range batch {
 			if err := ctx.Err(); err != nil {
@@ -69,18 +69,35 @@ func (b *builder) pastLimit(ctx context.Context, slugs []string) (map[string]boo
 			// An unreadable record is reported when its turn comes to be written.
 			if record, _, err := b.read(slug); err == nil {
 				summary := view.Summarize(record, b.Now)
+				listing := subject.Listing{Entry: summary.Entry, Decisions: record.Decisions, Claims: subject.Claims(record)}
 				b.mu.Lock()
-				all = append(all, summary)
+				all, listings = append(all, summary), append(listings, listing)
 				b.mu.Unlock()
 			}
 		}
 		return nil
 	})
-	slices.SortFunc(all, view.ByClaimToPage)
-	for _, summary := range all[min(limit, len(all)):] {
-		past[summary.Entry.Slug] = true
+	if err != nil {
+		return nil, err
 	}
-	return past, err
+	subjects := subject.Resolve(listings, b.Now)
+	directory := subject.New(subjects, b.Now)
+	for _, language := range b.languages {
+		language.Use(directory)
+	}
+	data, err := json.Marshal(subjects)
+	if err != nil {
+		return nil, err
+	}
+
+	past := map[string]bool{}
+	if limit := b.Config.Site.MaxServers; limit > 0 {
+		slices.SortFunc(all, view.ByClaimToPage)
+		for _, summary := range all[min(limit, len(all)):] {
+			past[summary.Entry.Slug] = true
+		}
+	}
+	return past, b.out.Write("api/v1/subjects.json", append(data, '\n'))
 }
 
 // read returns a record with its text, which is published as it is so that fields unknown to us survive.
@@ -136,6 +153,6 @@ func (b *builder) leaveOut(err error) {
 
 func newestOnly(r evidence.Record) *evidence.Record {
 	r.Results = r.Results[:min(1, len(r.Results))]
-	r.Tools, r.ToolLists, r.Seen = nil, nil, evidence.Seen{}
+	r.Tools, r.ToolLists, r.Subjects, r.Seen = nil, nil, nil, evidence.Seen{}
 	return &r
 }

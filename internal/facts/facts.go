@@ -74,6 +74,7 @@ type Server struct {
 	// Local is the README of a file or folder on the user's disk.
 	Local     *evidence.Readme
 	Decisions []evidence.Decision
+	Past      Past
 }
 
 // RepoRef is a repository as something names it.
@@ -120,7 +121,8 @@ type Repository struct {
 
 // Manifests are the names that a repository claims as its own.
 type Manifests struct {
-	Servers []string
+	// Server is the name in its server.json.
+	Server string
 	// Packages are keyed as by ecosystem.Key.
 	Packages []string
 }
@@ -139,6 +141,10 @@ type ToolList struct {
 	Tools []evidence.Tool
 	// Source is the public address of the list.
 	Source string
+	// Subject is the key of the package or endpoint that gave the list, and Release the version being checked.
+	Subject, Release string
 	// Earlier is set when the list could not be read now, so that the last one seen stands in.
 	Earlier bool
+	// Repeats is set when another of the server's lists is the very same, as over a second transport.
+	Repeats bool
 }

@@ -1,6 +1,12 @@
 package facts
 
-import "github.com/mcpassay/mcpassay/evidence"
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
 
 // Known is what a collector is told of earlier runs: what it need not fetch again, and what to look for.
 type Known struct {
@@ -8,7 +14,15 @@ type Known struct {
 	Readme *evidence.Readme
 	// Packages are keyed as by ecosystem.Key.
 	Packages map[string]KnownPackage
+	// Sought returns the passages that were found in a package's tools, to be looked for in every file of
+	// a release. It may be nil.
+	Sought func(key string) []string
+	// Waited is set when the server has waited long enough for a late dependency graph.
+	Waited bool
 }
+
+// GraphWait is how long a late dependency graph is waited for, less half a day for a cron's drift.
+const GraphWait = 60 * time.Hour
 
 // KnownPackage is what is known of one package.
 type KnownPackage struct {
@@ -16,4 +30,39 @@ type KnownPackage struct {
 	Archive string
 	// Version is the last release that was checked.
 	Version string
+}
+
+// Past is what the checks are told of earlier runs.
+type Past struct {
+	// Account is what the listing's io.github namespace has stood for.
+	Account evidence.Account
+	// Proofs are those of the packages at the last look, by subject. They hold while there is nothing newer to go by.
+	Proofs map[string]evidence.Proof
+	// Standing are the subjects' own findings that could not be looked for again, by subject.
+	Standing map[string][]evidence.Finding
+
+	// Link and LinkBasis are the last result's, if that covered the same things. They hold while an outage hides what decides them.
+	Link      evidence.Link
+	LinkBasis string
+
+	// Checks are those of the last result. A check that cannot look keeps their findings.
+	Checks []evidence.Check
+	// Waived are the services that are not waited for. Where one is down, a check takes its last outcome
+	// if Stands has the date of that, and is otherwise skipped.
+	Waived []Service
+	Stands map[string]time.Time
+}
+
+// InNamespace reports whether a repository belongs to the GitHub account that the listing's namespace
+// proves, or did until it was transferred.
+func (s *Server) InNamespace(ref *RepoRef) bool {
+	repo := ref.GitHub.Value
+	if s.Listing.Source != evidence.SourceOfficial || repo == nil || repo.Blocked {
+		return false
+	}
+	namespace, _, _ := strings.Cut(s.Name, "/")
+	login, _, _ := strings.Cut(repo.FullName, "/")
+	account := s.Past.Account
+	return slices.Contains(account.Repositories, repo.ID) ||
+		strings.EqualFold(namespace, "io.github."+login) && (account.ID == 0 || account.ID == repo.OwnerID)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // Package is one package of a listing.
@@ -16,8 +17,14 @@ type Package struct {
 	Page string
 	// Release is absent when the package does not exist or is a security holder.
 	Release Fact[Release]
+	// Version is the one that is judged: the release's, else the pinned or the last one checked.
+	Version string
+	// Latest is the registry's latest release, which Release is unless the listing pins another.
+	Latest Fact[Release]
 	// Repository is the one that the package's metadata names, if any.
 	Repository *RepoRef
+	// Home is the repository that the package is judged on alone. It is not read for one that names the listing.
+	Home       *Repository
 	Provenance Fact[Provenance]
 	// ProvenanceRepository is the one that a verified attestation names.
 	ProvenanceRepository *RepoRef
@@ -27,10 +34,18 @@ type Package struct {
 	Ownership Fact[Ownership]
 	// Advisories are those on the package itself; they are asked for even when it is missing.
 	Advisories Fact[[]Advisory]
+	// Catalog holds the critical advisories on any version.
+	Catalog Fact[[]evidence.Advisory]
 	// Dependencies is absent when there is no usable graph.
 	Dependencies Fact[Dependencies]
 	Archive      Fact[Archive]
 }
+
+// OtherHost is the [Package.Unchecked] of a package that is not on its public registry.
+const OtherHost = "package_other_host"
+
+// Subject returns the key of the package.
+func (p *Package) Subject() string { return ecosystem.Key(p.Listed.Registry, p.Listed.Name) }
 
 // Release is the version of a package that is checked.
 type Release struct {
@@ -58,6 +73,12 @@ type Archive struct {
 	Tools        []evidence.Tool
 	Instructions string
 	Cut          bool
+	// Holds says of each sought passage whether a file holds it.
+	Holds map[string]bool
+	// Locked are the dependencies that the package fixes for its installers, as name and version.
+	Locked [][2]string
+	// LockedCut is set when they could not all be read.
+	LockedCut bool
 }
 
 // The evidence codes for an archive that gave nothing.
@@ -65,6 +86,8 @@ const (
 	ArchiveTooLarge    = "archive_too_large"
 	ArchiveUnreadable  = "archive_unreadable"
 	ArchiveUnavailable = "archive_unavailable"
+	// ArchiveCrowdedOut is one past the number that a listing may have read.
+	ArchiveCrowdedOut = "archive_crowded_out"
 )
 
 // Provenance is the outcome of verifying an attestation.
@@ -114,6 +137,11 @@ type Dependencies struct {
 	Count      int
 	Advisories []Advisory
 	Source     string
+	// Partial is set when some could not be resolved. Resolved then names those that were.
+	Partial  bool
+	Resolved []string
+	// Of is the earlier version whose graph stands in for a late one. It is Partial unless both declare the same.
+	Of string
 }
 
 // Advisory is one flaw in one package version, with its aliases merged.
@@ -126,4 +154,6 @@ type Advisory struct {
 	// Path leads from the checked package to the affected one. It is empty for the package's own advisories.
 	Path  []string
 	Fixed string
+	// Outdated is set when the graph resolved a version that no installer would take now, since all that require it admit the fix.
+	Outdated bool
 }

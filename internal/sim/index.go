@@ -18,7 +18,7 @@ type index struct {
 	reposByID  map[int64]*Repo
 	packages   map[string]*Package
 	advisories map[string]*Advisory
-	affecting  map[string][]*Advisory // by name@version
+	affecting  map[string][]*Advisory // by name@version, and by name@ for every version
 	endpoints  map[string]*mcpsim.Endpoint
 	files      map[string]string
 	archives   sync.Map // of []byte by *Release
@@ -68,7 +68,7 @@ func newIndex(w *World) *index {
 	}
 	for _, a := range w.Advisories {
 		x.advisories[a.ID] = a
-		for _, version := range a.Versions {
+		for _, version := range append([]string{""}, a.Versions...) {
 			x.affecting[a.Package+"@"+version] = append(x.affecting[a.Package+"@"+version], a)
 		}
 	}

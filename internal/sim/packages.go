@@ -73,9 +73,9 @@ func (s *Services) npmVersion(r *http.Request, p *Package, release *Release) obj
 	}
 	return object{
 		"name": p.Name, "version": release.Version, "license": release.License, "mcpName": release.Server, "dist": dist,
-		"description": release.Description,
-		"repository":  orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),
-		"deprecated":  orNull(release.Deprecated, "No longer supported."),
+		"description": release.Description, "dependencies": release.declared(p),
+		"repository": orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),
+		"deprecated": orNull(release.Deprecated, "No longer supported."),
 	}
 }
 
@@ -111,6 +111,19 @@ func (s *Services) pypiRoutes() http.Handler {
 	}
 	mux.HandleFunc("GET /pypi/{name}/json", document)
 	mux.HandleFunc("GET /pypi/{name}/{version}/json", document)
+	mux.HandleFunc("GET /simple/{name}/", func(w http.ResponseWriter, r *http.Request) {
+		p, latest := s.index.Load().release(evidence.PyPI, r.PathValue("name"), "")
+		if latest == nil {
+			http.NotFound(w, r)
+			return
+		}
+		var versions []string
+		var files []object
+		for _, release := range p.Releases {
+			versions, files = append(versions, release.Version), append(files, object{"filename": wheelName(p, release), "upload-time": release.Published})
+		}
+		reply(w, http.StatusOK, object{"name": p.Name, "versions": versions, "files": files})
+	})
 	mux.HandleFunc("GET /integrity/{name}/{version}/{file}/provenance", func(w http.ResponseWriter, r *http.Request) {
 		x := s.index.Load()
 		p, release := x.release(evidence.PyPI, r.PathValue("name"), r.PathValue("version"))
@@ -136,9 +149,14 @@ func (s *Services) pypiDocument(r *http.Request, p *Package, release *Release) o
 	for _, other := range p.Releases {
 		releases[other.Version] = []object{{"upload_time_iso_8601": other.Published}}
 	}
+	var requires []string
+	for name, requirement := range release.declared(p) {
+		requires = append(requires, name+requirement)
+	}
 	return object{
 		"info": object{
-			"name": p.Name, "version": release.Version, "description": release.description(), "yanked": release.Deprecated, "license": nil, "home_page": nil,
+			"requires_dist": requires,
+			"name":          p.Name, "version": release.Version, "description": release.description(), "yanked": release.Deprecated, "license": nil, "home_page": nil,
 			"license_expression": orNull(release.License != "", release.License),
 			"project_urls":       orNull(release.Repository != "", object{"Source Code": release.Repository}),
 		},
@@ -146,6 +164,6 @@ func (s *Services) pypiDocument(r *http.Request, p *Package, release *Release) o
 			"filename": wheelName(p, release), "url": s.archiveURL(r, p, release), "packagetype": "bdist_wheel", "size": len(wheel),
 			"digests": object{"sha256": hex.EncodeToString(sum[:])}, "upload_time_iso_8601": release.Published,
 		}},
-		"releases": releases, "ownership": object{"roles": roles, "organization": nil},
+		"releases": orNull(!p.NoReleaseList, releases), "ownership": object{"roles": roles, "organization": nil},
 	}
 }

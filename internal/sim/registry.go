@@ -34,6 +34,9 @@ func registryRow(s *Server) json.RawMessage {
 		status = "deprecated"
 	}
 	official := object{"status": status, "statusMessage": l.StatusMessage, "isLatest": true}
+	if !s.Published.IsZero() {
+		official["publishedAt"] = s.Published
+	}
 	data, _ := json.Marshal(object{"server": server, "_meta": object{"io.modelcontextprotocol.registry/official": official}}) // plain data
 	return data
 }

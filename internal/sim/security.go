@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
 )
 
 func (s *Services) scorecardRoutes() http.Handler {
@@ -42,13 +45,38 @@ func (s *Services) depsdevRoutes() http.Handler {
 		for _, chain := range release.Dependencies {
 			from := 0
 			for _, spec := range chain {
-				to := add(splitSpec(spec))
-				edges, from = append(edges, object{"fromNode": from, "toNode": to}), to
+				name, version := splitSpec(spec)
+				to := add(name, version)
+				edges, from = append(edges, object{"fromNode": from, "toNode": to, "requirement": release.requirement(p, name, version)}), to
 			}
+		}
+		if release.Unresolved {
+			nodes[0]["errors"] = []string{"could not resolve git+https://git.example/acme/private.git"}
 		}
 		reply(w, http.StatusOK, object{"nodes": nodes, "edges": edges, "error": ""})
 	})
 	return mux
+}
+
+// requirement is what a release's graph asks of a dependency.
+func (r *Release) requirement(p *Package, name, version string) string {
+	if given, ok := r.Requirements[name]; ok {
+		return given
+	}
+	if p.Registry == evidence.PyPI {
+		return "==" + version
+	}
+	return version
+}
+
+// declared returns the direct dependencies with what is asked of each.
+func (r *Release) declared(p *Package) map[string]string {
+	direct := map[string]string{}
+	for _, chain := range r.Dependencies {
+		name, version := splitSpec(chain[0])
+		direct[name] = r.requirement(p, name, version)
+	}
+	return direct
 }
 
 func (s *Services) osvRoutes() http.Handler {
@@ -60,12 +88,17 @@ func (s *Services) osvRoutes() http.Handler {
 			reply(w, http.StatusNotFound, object{"code": 5, "message": "Bug not found."})
 			return
 		}
+		if atomic.AddInt32(&a.Failures, -1) >= 0 {
+			http.Error(w, "something broke", http.StatusInternalServerError)
+			return
+		}
 		var affected []object
 		for _, ecosystem := range []string{"npm", "PyPI"} {
-			affected = append(affected, object{
-				"package": object{"ecosystem": ecosystem, "name": a.Package},
-				"ranges":  []object{{"type": "ECOSYSTEM", "events": []object{{"introduced": "0"}, {"fixed": a.Fixed}}}},
-			})
+			entry := object{"package": object{"ecosystem": ecosystem, "name": a.Package}, "versions": a.Versions}
+			if a.Fixed != "" {
+				entry["versions"], entry["ranges"] = nil, []object{{"type": "ECOSYSTEM", "events": []object{{"introduced": a.Versions[0]}, {"fixed": a.Fixed}}}}
+			}
+			affected = append(affected, entry)
 		}
 		reply(w, http.StatusOK, object{
 			"id": a.ID, "aliases": a.Aliases, "affected": affected, "database_specific": object{"severity": a.Label},
@@ -87,7 +120,7 @@ func (s *Services) queryBatch(w http.ResponseWriter, r *http.Request) {
 	valid := json.NewDecoder(r.Body).Decode(&batch) == nil && len(batch.Queries) <= 1000
 	results := []object{}
 	for _, q := range batch.Queries {
-		valid = valid && q.Package.Name != "" && q.Version != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
+		valid = valid && q.Package.Name != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
 		var vulns []object
 		for _, a := range s.index.Load().affecting[q.Package.Name+"@"+q.Version] {
 			vulns = append(vulns, object{"id": a.ID, "modified": "2026-01-01T00:00:00Z"})

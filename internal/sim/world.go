@@ -30,6 +30,8 @@ type World struct {
 type Server struct {
 	Name    string
 	Listing evidence.Listing
+	// Published is the registry's date of the listing.
+	Published time.Time
 	// Deleted is the registry's status, and Unlisted leaves the row out altogether.
 	Deleted, Unlisted bool
 
@@ -43,6 +45,8 @@ type Server struct {
 type Package struct {
 	Registry, Name string
 	Owners         []string
+	// NoReleaseList leaves the deprecated "releases" out of PyPI's document.
+	NoReleaseList bool
 	// Releases are oldest first. With none, the package has been unpublished.
 	Releases []*Release
 }
@@ -73,6 +77,10 @@ type Release struct {
 	Build *sigsim.Build
 	// Dependencies are chains of "name@version", each from a direct dependency down.
 	Dependencies [][]string
+	// Requirements give what is asked of a dependency, by its name, where that is not its exact version.
+	Requirements map[string]string
+	// Unresolved adds a dependency that deps.dev cannot resolve.
+	Unresolved bool
 	// NoGraph and NoArchive make deps.dev and the archive's address answer 404.
 	NoGraph, NoArchive bool
 }
@@ -84,9 +92,12 @@ type Advisory struct {
 	// Label is GitHub's severity, and Vector a CVSS vector; either may be empty.
 	Label, Vector string
 	Package       string
-	Versions      []string
-	Fixed         string
-	Withdrawn     bool
+	// Versions are the affected ones. With Fixed, the record gives a range from the first of them instead.
+	Versions []string
+	Fixed    string
+	// Failures is how often the record answers 500 before it is served.
+	Failures  int32
+	Withdrawn bool
 }
 
 // Tool returns a tool with no annotations.

@@ -1,70 +1,93 @@
+// Package directory loads a site's evidence.
 package directory
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
 const (
-	indexPath = "api/v1/index.json"
-	maxBytes  = 128 << 20
+	subjectsPath = "api/v1/subjects.json"
+	indexPath    = "api/v1/index.json"
+	maxBytes     = 128 << 20
 )
 
 // ErrUnavailable is a site that did not answer, or failed to.
-var ErrUnavailable = errors.New("cannot download the index")
+var ErrUnavailable = errors.New("cannot download the evidence")
 
-// Load reads the index of a site, given as its URL, its folder or the index file itself.
-// For a URL it asks for the index and nothing else.
-func Load(ctx context.Context, source string) (evidence.Index, error) {
+// missingError is a file that the site does not have.
+type missingError struct{ error }
+
+func (e missingError) Unwrap() error { return e.error }
+
+// Load reads the subjects of a site, given as its URL, its folder or the file itself. An older site has
+// only an index, from which they are worked out. For a URL it asks for nothing else.
+func Load(ctx context.Context, source string, now time.Time) (*subject.Directory, error) {
 	read := readFile
 	if strings.Contains(source, "://") {
-		read = func(source string) (string, []byte, error) { return download(ctx, source) }
+		read = func(source, path string) (string, []byte, error) { return download(ctx, source, path) }
 	}
-	name, data, err := read(source)
+	name, data, err := read(source, subjectsPath)
+	// Some hosts answer every missing path with a page.
+	if errors.As(err, &missingError{}) || err == nil && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		name, data, err = read(source, indexPath)
+	}
 	if err != nil {
-		return evidence.Index{}, err
+		return nil, err
 	}
-	var index evidence.Index
-	switch err := json.Unmarshal(data, &index); {
+	var file struct {
+		evidence.Index
+		Subjects []evidence.Subject
+	}
+	switch err := json.Unmarshal(data, &file); {
 	case err != nil:
-		return index, fmt.Errorf("not a site's index: %w", textfile.JSONError(name, data, err))
-	case index.Format == 0 || index.Servers == nil:
-		return index, fmt.Errorf(`%s: not a site's index: it needs "format" and "servers"`, name)
-	case index.Format != evidence.Format:
-		return index, fmt.Errorf("%s: the index has format %d, and this mcpassay reads format %d", name, index.Format, evidence.Format)
+		return nil, fmt.Errorf("not a site's index or subjects: %w", textfile.JSONError(name, data, err))
+	case file.Format == 0 || file.Servers == nil && file.Subjects == nil:
+		return nil, fmt.Errorf(`%s: not a site's index or subjects: it needs "format", and "servers" or "subjects"`, name)
+	case file.Format != evidence.Format:
+		return nil, fmt.Errorf("%s: it has format %d, and this mcpassay reads format %d", name, file.Format, evidence.Format)
+	case file.Subjects == nil:
+		return subject.New(subject.FromIndex(file.Index, now), now), nil
 	}
-	return index, nil
+	return subject.New(evidence.Subjects{Subjects: file.Subjects}, now), nil
 }
 
-func readFile(path string) (name string, data []byte, err error) {
+func readFile(path, within string) (name string, data []byte, err error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, filepath.FromSlash(indexPath))
+		path = filepath.Join(path, filepath.FromSlash(within))
 	}
 	if data, err = textfile.Read(path, maxBytes); err != nil {
-		return "", nil, fmt.Errorf("%w; the evidence is a built site's folder, its index file or its URL", err)
+		if err = fmt.Errorf("%w; the evidence is a built site's folder, its URL, or its subjects or index file", err); errors.Is(err, fs.ErrNotExist) {
+			err = missingError{err}
+		}
+		return "", nil, err
 	}
 	return path, data, nil
 }
 
-func download(ctx context.Context, source string) (name string, data []byte, err error) {
+func download(ctx context.Context, source, within string) (name string, data []byte, err error) {
 	u, err := url.Parse(source)
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" {
 		return "", nil, errors.New("the evidence's URL is not a valid http or https address")
 	}
 	if !strings.HasSuffix(u.Path, ".json") {
-		u = u.JoinPath(indexPath)
+		u = u.JoinPath(within)
 	}
 	name = launch.URL(u.String()).Name
 	layer := web.New(web.Options{})
@@ -76,7 +99,9 @@ func download(ctx context.Context, source string) (name string, data []byte, err
 	}
 	switch {
 	case web.IsStatus(err, http.StatusNotFound):
-		return "", nil, fmt.Errorf("%s: %w; give the address of the site's front page", name, err)
+		return "", nil, missingError{fmt.Errorf("%s: %w; give the address of the site's front page", name, err)}
+	case web.IsStatus(err, http.StatusForbidden): // a bucket's answer for a file that it lacks
+		return "", nil, missingError{fmt.Errorf("%w: %s: %w", ErrUnavailable, name, err)}
 	case errors.Is(err, web.ErrTooLarge):
 		return "", nil, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxBytes>>20)
 	case err != nil:

@@ -1,10 +1,11 @@
 package launch
 
 import (
-	"net"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // Mask stands for a part of an address that may be a secret.
@@ -18,37 +19,20 @@ type Address struct {
 	Cleartext bool
 }
 
-var (
-	webScheme    = regexp.MustCompile(`(?i)^(https?|wss?)://`)
-	defaultPorts = map[string]string{"http": ":80", "https": ":443"}
-)
+var webScheme = regexp.MustCompile(`(?i)^(https?|wss?)://`)
 
 // URL returns the identity of a remote server. Its name has no user, password, query or fragment, and
 // whatever looks like a token in the host or path is masked.
 func URL(raw string) Identity {
-	raw = strings.TrimSpace(raw)
-	scheme := strings.ToLower(webScheme.FindString(raw))
-	cleartext := scheme == "http://" || scheme == "ws://"
-	u, err := url.Parse(raw)
-	if err != nil || scheme == "" || u.Hostname() == "" {
-		// Often a variable stands for the host, and then nothing says that it is this machine.
-		return Identity{Kind: Remote, Name: scheme + Mask, Address: Address{Cleartext: cleartext && !loopbackStart.MatchString(raw)}}
+	id := Identity{Kind: Remote, Address: Address{Cleartext: subject.IsCleartext(raw)}}
+	a, ok := subject.ParseAddress(raw)
+	if !ok {
+		id.Name = strings.ToLower(webScheme.FindString(strings.TrimSpace(raw))) + Mask
+		return id
 	}
-	host := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(u.Host), defaultPorts[u.Scheme]), ".")
-	hostname := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-	return Identity{
-		Kind:    Remote,
-		Name:    scheme + maskHost(host) + maskPath(u.EscapedPath()),
-		Key:     scheme + host + strings.TrimRight(u.EscapedPath(), "/"),
-		Address: Address{Host: hostname, Query: u.Query(), Cleartext: cleartext && !isLoopback(hostname)},
-	}
-}
-
-var loopbackStart = regexp.MustCompile(`(?i)^\w+://(localhost|127\.0\.0\.1):[^@]*$`)
-
-func isLoopback(host string) bool {
-	ip := net.ParseIP(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+	id.Name, id.Key = a.Scheme+"://"+maskHost(a.Authority)+maskPath(a.EscapedPath()), a.Key
+	id.Address.Host, id.Address.Query = a.Hostname, a.Query()
+	return id
 }
 
 var (

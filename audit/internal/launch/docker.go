@@ -3,7 +3,8 @@ package launch
 import (
 	"cmp"
 	"regexp"
-	"strings"
+
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 var (
@@ -15,8 +16,7 @@ var (
 		-l --label --cap-add --cap-drop --security-opt --device --gpus -m --memory --memory-swap --cpus --pids-limit
 		--shm-size --ulimit --ipc --pid --restart --runtime --log-driver --log-opt --log-level -a --attach --secret
 		--stop-signal --stop-timeout --cidfile --sysctl --link -c --context -H --host --config`)
-	imageReference = regexp.MustCompile(`^((?:[\w.-]+(?::\d+)?/)?\w[\w./-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
-	releaseTag     = regexp.MustCompile(`\d+\.\d+\.\d+`)
+	releaseTag = regexp.MustCompile(`\d+\.\d+\.\d+`)
 )
 
 func docker(args []string) (Identity, bool) {
@@ -34,14 +34,9 @@ func docker(args []string) (Identity, bool) {
 
 // Image returns the identity of a container image. A digest or a full version number pins it.
 func Image(reference string) (Identity, bool) {
-	m := imageReference.FindStringSubmatch(reference)
-	if m == nil {
+	image := subject.ParseImage(reference)
+	if image.Key == "" {
 		return Identity{}, false
 	}
-	name, tag, digest := m[1], m[2], m[3]
-	key := strings.ToLower(name)
-	for _, implied := range []string{"index.docker.io/", "docker.io/", "library/"} {
-		key = strings.TrimPrefix(key, implied)
-	}
-	return Identity{Kind: OCI, Name: name, Key: OCI + ":" + key, Version: cmp.Or(digest, tag), Pinned: digest != "" || releaseTag.MatchString(tag)}, true
+	return Identity{Kind: OCI, Name: image.Name, Key: image.Key, Version: cmp.Or(image.Digest, image.Tag), Pinned: image.Digest != "" || releaseTag.MatchString(image.Tag)}, true
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // The kinds of identity, beside those of the ecosystems.
 const (
-	OCI    = "oci"
-	Git    = "git"
-	Remote = "remote"
+	OCI    = subject.OCI
+	Git    = subject.Git
+	Remote = subject.Remote
 	Local  = "local"
 )
 

@@ -73,5 +73,5 @@ func npmRepository(spec string) (Identity, bool) {
 	if !gitShorthand.MatchString(address) {
 		return Identity{}, false
 	}
-	return Repository(address, ref)
+	return Repository(address, ref, "")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 var (
@@ -84,13 +85,13 @@ func moduleOf(parse func(string) (Identity, bool), specs, command []string) (Ide
 
 var commitHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
-// Repository returns the identity of a git repository at a ref that may be empty. Only a commit pins it.
-func Repository(address, ref string) (Identity, bool) {
+// Repository returns the identity of a git repository, at a ref and in a folder that may be empty. Only a commit pins it.
+func Repository(address, ref, folder string) (Identity, bool) {
 	repo, ok := repourl.Parse(address)
 	if !ok {
 		return Identity{}, false
 	}
-	id := Identity{Kind: Git, Name: repo.URL(), Key: Git + ":" + repo.Key(), Pinned: commitHash.MatchString(ref)}
+	id := Identity{Kind: Git, Name: repo.URL(), Key: subject.OfRepository(repo, repourl.CleanFolder(folder)), Pinned: commitHash.MatchString(ref)}
 	if versionText.MatchString(ref) {
 		id.Version = ref
 	}

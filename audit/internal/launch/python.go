@@ -21,7 +21,7 @@ var (
 
 	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(.*)|([=<>!~][^;]*))?(?:;.*)?$`)
 	// gitRequirement splits git+URL@ref#fragment. The ref follows the path, unlike the @ of a user name.
-	gitRequirement = regexp.MustCompile(`^(git\+\w+://[^/]*/[^@#]*)(?:@([^#]*))?`)
+	gitRequirement = regexp.MustCompile(`^(git\+\w+://[^/]*/[^@#]*)(?:@([^#]*))?(?:#(?:.*&)?subdirectory=([^&]*))?`)
 )
 
 func (u *unwrapper) uvx(args []string) (Identity, bool) { return u.uvTool(uvOptions.parse(args)) }
@@ -70,7 +70,7 @@ func pythonPackage(spec string) (Identity, bool) {
 		spec, m = m[2], nil
 	}
 	if git := gitRequirement.FindStringSubmatch(spec); git != nil {
-		return Repository(git[1], git[2])
+		return Repository(git[1], git[2], git[3])
 	}
 	if m == nil || localFile.MatchString(spec) {
 		return Identity{}, false

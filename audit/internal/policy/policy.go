@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/audit/internal/directory"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
@@ -23,7 +22,7 @@ type Policy struct {
 
 // ForAudit returns the defaults of an audit, which fails only what is known to be wrong.
 func ForAudit() Policy {
-	return Policy{MinVerdict: directory.Unknown, FailOn: []string{Critical, Lookalike, PlainHTTP}}
+	return Policy{MinVerdict: evidence.VerdictUnknown, FailOn: []string{Critical, Lookalike, PlainHTTP}}
 }
 
 // ForAllowlist returns the defaults of an allowlist, which admits only what is known to be right.
@@ -38,7 +37,7 @@ func (p *Policy) Fails(code string) bool {
 	return code == LowVerdict || code == LowScore || code == Link || slices.Contains(p.FailOn, code)
 }
 
-var minVerdicts = []evidence.Verdict{evidence.VerdictVerified, evidence.VerdictInsufficientData, directory.Unknown, evidence.VerdictNotVerified}
+var minVerdicts = []evidence.Verdict{evidence.VerdictVerified, evidence.VerdictInsufficientData, evidence.VerdictUnknown, evidence.VerdictNotVerified}
 
 // Load sets the keys that a file holds, and leaves the others as they are. An empty path is no file.
 func (p *Policy) Load(path string) error {

@@ -79,7 +79,7 @@ func (w *Waiver) prepare() error {
 		w.Identity, ok = launch.Image(name)
 		ok = ok && w.Identity.Version == ""
 	case launch.Git:
-		w.Identity, ok = launch.Repository(name, "")
+		w.Identity, ok = launch.Repository(name, "", "")
 	case launch.Local:
 		w.Identity, ok = launch.Identity{Kind: launch.Local, Name: name}, name != ""
 	case "http", "https", "ws", "wss":

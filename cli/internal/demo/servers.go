@@ -2,6 +2,7 @@ package demo
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -185,6 +186,11 @@ func (s *story) neutral() {
 
 	busy := s.add("surge/trends", npm, "Surge Trends", "Search trends. Its endpoint has rate-limited us for weeks.", "trend")
 	s.in(2, func(time.Time) { busy.Endpoint.Mode = mcpsim.RateLimited })
+
+	stuck := s.add("moss/garden", npm, "Moss Garden", "Plant care. An advisory on it has been unreadable for weeks.", "plant").Local()
+	s.in(2, func(time.Time) {
+		s.Advisories = append(s.Advisories, &sim.Advisory{ID: "GHSA-demo-0000-0003", Package: stuck.Package.Name, Versions: []string{"1.0.0"}, Failures: math.MaxInt32})
+	})
 
 	gone := s.add("tide/chat", npm, "Tide Chat", "Team chat. Its author took it off the registry.", "thread").Local()
 	s.in(4, func(time.Time) { gone.Deleted = true })

@@ -8,7 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/mcpassay/mcpassay/cli/internal/ansi"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 

@@ -2,136 +2,134 @@ package carry
 
 import (
 	"cmp"
-	"reflect"
+	"crypto/sha256"
+	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
-// Tools are a server's tool lists in the form that its record stores.
-type Tools struct {
-	Lists []evidence.ToolList
-	Tools []evidence.Tool
-	size  int
-}
-
-// What is stored is capped so that a record stays writable even if JSON spells every character as six.
-// The checks see the lists whole.
+// What is stored of the tools is capped by its size as JSON. The checks see the lists whole.
 const (
-	maxStored       = 8 << 20
+	maxStored       = 2 << 20
 	maxInstructions = 100_000
-	fullLists       = 10
 )
 
-func toolSize(tool evidence.Tool) int {
-	const overhead = 100
-	size := overhead + len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema) + len(tool.Origin)
-	if tool.Annotations != nil {
-		size += len(tool.Annotations.Title)
-	}
-	return size
+// stored is a server's tool lists in the form that its record holds.
+type stored struct {
+	lists []evidence.ToolList
+	tools []evidence.Tool
+	// cut holds the origins that are not stored whole.
+	cut  map[string]bool
+	size int
+	// first gives the first list that had the tools of a digest.
+	first map[[sha256.Size]byte]int
 }
 
-// add stores a list. One that repeats another, as a server's two transports do, refers to it instead.
-func (t *Tools) add(list evidence.ToolList, tools []evidence.Tool) {
-	list.SameAs, tools = "", withOrigin(tools, list.Origin)
-	for _, other := range t.Lists {
-		if other.SameAs == "" && len(tools) > 0 && reflect.DeepEqual(t.of(other), withOrigin(tools, other.Origin)) {
-			list.SameAs, tools = other.Origin, nil
-		}
+// add stores a list. One with the tools of another, as a server's two transports have, refers to it
+// instead. It returns a digest of the tools.
+func (t *stored) add(list evidence.ToolList, tools []evidence.Tool) [sha256.Size]byte {
+	tools = slices.Clone(tools)
+	hash, sizes := sha256.New(), make([]int, len(tools))
+	for i := range tools {
+		tools[i].Origin = ""
+		data, _ := json.Marshal(tools[i]) // its schemas were read as JSON
+		hash.Write(data)
+		tools[i].Origin, sizes[i] = list.Origin, len(data)
 	}
-	if list.Instructions = safetext.Cap(list.Instructions, maxInstructions); len(t.Lists) >= fullLists {
-		list.Instructions = ""
+	digest := [sha256.Size]byte(hash.Sum(nil))
+
+	kept := safetext.Cap(list.Instructions, maxInstructions)
+	if t.size += encodedSize(kept); t.size > maxStored {
+		kept = ""
 	}
-	for i, tool := range tools {
-		if t.size += toolSize(tool); t.size > maxStored {
-			tools, list.Cut = tools[:i], true
+	whole := kept == list.Instructions
+	list.Instructions, list.SameAs = kept, ""
+	if i, twin := t.first[digest]; twin && len(tools) > 0 {
+		list.SameAs, whole, tools = t.lists[i].Origin, whole && !t.cut[t.lists[i].Origin], nil
+	} else {
+		t.first[digest] = len(t.lists)
+	}
+	originSize := encodedSize(list.Origin) + len(`,"origin":`)
+	for i := range tools {
+		if t.size += sizes[i] + originSize; t.size > maxStored {
+			tools, whole = tools[:i], false
 			break
 		}
 	}
-	t.Lists, t.Tools = append(t.Lists, list), append(t.Tools, tools...)
+	list.Cut, t.cut[list.Origin] = list.Cut || !whole, !whole
+	t.lists, t.tools = append(t.lists, list), append(t.tools, tools...)
+	return digest
 }
 
-func withOrigin(tools []evidence.Tool, origin string) []evidence.Tool {
-	tools = slices.Clone(tools)
-	for i := range tools {
-		tools[i].Origin = origin
-	}
-	return tools
+func encodedSize[T any](value T) int {
+	data, _ := json.Marshal(value) // parts of records always encode
+	return len(data)
 }
 
-func (t *Tools) of(list evidence.ToolList) []evidence.Tool {
-	origin := cmp.Or(list.SameAs, list.Origin)
-	return slices.DeleteFunc(slices.Clone(t.Tools), func(tool evidence.Tool) bool { return tool.Origin != origin })
+// lastLists returns a record's lists, by origin.
+func lastLists(r *evidence.Record) map[string]facts.ToolList {
+	tools, lists := map[string][]evidence.Tool{}, map[string]facts.ToolList{}
+	for _, tool := range r.Tools {
+		tools[tool.Origin] = append(tools[tool.Origin], tool)
+	}
+	for _, list := range r.ToolLists {
+		lists[list.Origin] = facts.ToolList{ToolList: list, Tools: tools[cmp.Or(list.SameAs, list.Origin)]}
+	}
+	return lists
 }
 
-func (t *Tools) find(origin string) (list facts.ToolList, found bool) {
-	i := slices.IndexFunc(t.Lists, func(l evidence.ToolList) bool { return l.Origin == origin })
-	if i < 0 {
-		return facts.ToolList{}, false
+// settleTools decides which tool lists are judged, and returns what to store.
+func settleTools(s *facts.Server, last *evidence.Record, now time.Time) stored {
+	earlier := lastLists(last)
+	lists := s.ToolLists // a folder's
+	for i := range lists {
+		lists[i].SeenAt = now
 	}
-	return facts.ToolList{ToolList: t.Lists[i], Tools: t.of(t.Lists[i])}, true
-}
-
-// settleTools decides which tool lists are judged, given those that the record holds, and returns what to store.
-func settleTools(s *facts.Server, earlier Tools, now time.Time) Tools {
-	var kept Tools
-	given := s.ToolLists
-	s.ToolLists = nil
-	keep := func(list facts.ToolList, judge bool) {
-		if _, twice := kept.find(list.Origin); twice {
-			return
-		}
-		kept.add(list.ToolList, list.Tools)
-		if kept.Lists[len(kept.Lists)-1].SameAs != "" {
-			list.Tools = nil
-		}
-		if judge {
-			s.ToolLists = append(s.ToolLists, list)
-		}
-	}
-	for _, list := range given {
-		list.SeenAt = now
-		keep(list, true)
-	}
+	moved := movedList(s, last, earlier)
 	for _, e := range s.Endpoints {
-		if list, ok := endpointList(e, lastList(s, e.URL, &earlier), now); ok {
-			list.Source = e.URL
-			keep(list, true)
+		old, had := earlier[e.URL]
+		if !had && moved.Origin != "" {
+			old = moved
+			old.Origin, old.MovedFrom = e.URL, cmp.Or(moved.MovedFrom, moved.Origin)
+		}
+		if list, ok := endpointList(e, old, now); ok {
+			list.Source, list.Subject = e.URL, subject.OfEndpoint(e.URL)
+			lists = append(lists, list)
 		}
 	}
+	taken := map[string]bool{}
 	for _, p := range s.Packages {
-		list, had := earlier.find(originOf(p.Listed))
-		read := p.Archive.Value
-		if read != nil && !read.Reused {
-			had = len(read.Tools) > 0 || read.Instructions != "" || read.Cut
-			list = facts.ToolList{Tools: read.Tools, ToolList: evidence.ToolList{
-				Origin: originOf(p.Listed), SeenAt: now, FromSource: true, Cut: read.Cut, Instructions: read.Instructions,
-				Version: cmp.Or(p.Release.Value, &facts.Release{Version: p.Listed.Version}).Version,
-			}}
-		}
-		// During an outage the old version's list is kept but not judged: the new version may have mended it.
-		if list.Source = p.Page; had && (read != nil || p.Release.Outage != nil || p.Archive.Outage != nil) {
-			keep(list, read != nil)
+		if list, ok := packageList(&p, earlier[p.Subject()], now); ok && !taken[p.Subject()] {
+			list.Source, list.Subject, list.Release = p.Page, p.Subject(), p.Version
+			lists, taken[p.Subject()] = append(lists, list), true
 		}
 	}
+
+	type content struct {
+		tools        [sha256.Size]byte
+		instructions string
+		earlier, cut bool
+	}
+	kept, judged := stored{cut: map[string]bool{}, first: map[[sha256.Size]byte]int{}}, map[content]bool{}
+	for i, list := range lists {
+		same := content{kept.add(list.ToolList, list.Tools), list.Instructions, list.Earlier, list.Cut}
+		lists[i].Repeats, judged[same] = judged[same], true
+	}
+	s.ToolLists = lists
 	return kept
 }
 
-// lastList returns an endpoint's last list. One that has none takes over that of an address which the
-// listing has dropped, so that moving clears nothing either.
-func lastList(s *facts.Server, url string, earlier *Tools) facts.ToolList {
-	if list, had := earlier.find(url); had {
-		return list
-	}
-	for _, other := range earlier.Lists {
-		if !other.FromSource && !slices.ContainsFunc(s.Endpoints, func(e facts.Endpoint) bool { return e.URL == other.Origin }) {
-			list, _ := earlier.find(other.Origin)
-			list.Origin = url
-			return list
+// movedList returns the list of an address that the listing has dropped. An endpoint that has no list
+// of its own takes it over, so that moving clears nothing.
+func movedList(s *facts.Server, last *evidence.Record, earlier map[string]facts.ToolList) facts.ToolList {
+	for _, list := range last.ToolLists {
+		if !list.FromSource && !slices.ContainsFunc(s.Endpoints, func(e facts.Endpoint) bool { return e.URL == list.Origin }) {
+			return earlier[list.Origin]
 		}
 	}
 	return facts.ToolList{}
@@ -142,15 +140,33 @@ func lastList(s *facts.Server, url string, earlier *Tools) facts.ToolList {
 func endpointList(e facts.Endpoint, old facts.ToolList, now time.Time) (facts.ToolList, bool) {
 	list := facts.ToolList{Tools: e.Tools, ToolList: evidence.ToolList{Origin: e.URL, SeenAt: now, Cut: e.Cut, Instructions: e.Instructions}}
 	switch {
-	case e.Listed && e.Cut:
+	case e.Listed && e.Cut && old.MovedFrom == "":
 		read := map[string]bool{}
 		for _, tool := range e.Tools {
 			read[tool.Name] = true
 		}
-		list.Tools = slices.Concat(e.Tools, slices.DeleteFunc(old.Tools, func(tool evidence.Tool) bool { return read[tool.Name] }))
+		list.Tools = slices.Concat(e.Tools, slices.DeleteFunc(slices.Clone(old.Tools), func(tool evidence.Tool) bool { return read[tool.Name] }))
 	case !e.Listed && old.Origin != "":
 		old.Earlier, old.Instructions = true, cmp.Or(e.Instructions, old.Instructions)
 		return old, true
 	}
 	return list, e.Listed || e.Instructions != ""
+}
+
+// packageList returns the list to judge for a package. When a release shows no tools, or cannot be
+// read, the last that did stands in.
+func packageList(p *facts.Package, old facts.ToolList, now time.Time) (facts.ToolList, bool) {
+	read, version := p.Archive.Value, cmp.Or(p.Version, p.Listed.Version)
+	switch {
+	case p.Unchecked != "" && p.Listed.Registry != evidence.MCPB:
+		return old, false
+	case read != nil && !read.Reused && (len(read.Tools) > 0 || len(old.Tools) == 0 && (read.Instructions != "" || read.Cut)):
+		return facts.ToolList{Tools: read.Tools, ToolList: evidence.ToolList{
+			Origin: p.Subject(), SeenAt: now, FromSource: true, Cut: read.Cut, Instructions: read.Instructions, Version: version,
+		}}, true
+	case read != nil && !read.Reused && read.Instructions != "":
+		old.Instructions = read.Instructions
+	}
+	old.Earlier = read == nil || !read.Reused || read.Unread != "" || p.Version != "" && old.Version != p.Version
+	return old, old.Origin != ""
 }

@@ -3,6 +3,7 @@ package collect
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"strings"
@@ -20,31 +21,57 @@ import (
 
 func packageOrigin(p evidence.Package) string { return ecosystem.Key(p.Registry, p.Name) }
 
-// readArchive reads the archive of the draft's ith package, unless the last result did.
-func (c *Collector) readArchive(ctx context.Context, d *Draft, i int) {
-	p, info := &d.Packages[i], d.releases[i]
-	var file registry.File
-	switch {
-	case info != nil && len(info.Files) > 0:
-		file = info.Files[0]
-	case p.Listed.Registry == evidence.MCPB && p.Listed.SHA256 != "" && !d.unreleased:
-		file, p.Page = registry.File{URL: p.Listed.Name, Digest: "sha256:" + strings.ToLower(p.Listed.SHA256)}, p.Listed.Name
-	case info == nil:
-		return
-	}
+// maxArchives bounds the work that one listing can cause. The rest are not read.
+const maxArchives = 6
 
-	if file.Digest != "" && d.known.Packages[packageOrigin(p.Listed)].Archive == shortDigest(file.Digest) {
-		p.Archive = facts.Found(facts.Archive{Digest: shortDigest(file.Digest), Reused: true})
-		return
+// readArchives reads the archives of a draft's packages, by index. It takes them one at a time, so that
+// a listing holds one slot, and gives up on a host that has failed.
+func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[facts.Archive] {
+	archives := make([]facts.Fact[facts.Archive], len(d.Packages))
+	count := 0
+	failed := map[string]*facts.Outage{}
+	for i, info := range d.releases {
+		listed := d.Packages[i].Listed
+		var file registry.File
+		switch {
+		case info != nil && len(info.Files) > 0:
+			file = info.Files[0]
+		case listed.Registry == evidence.MCPB && listed.SHA256 != "" && !d.unreleased:
+			file = registry.File{URL: listed.Name, Digest: "sha256:" + strings.ToLower(listed.SHA256)}
+		case info == nil:
+			continue
+		}
+		switch count++; {
+		case count > maxArchives:
+			archives[i] = facts.Found(facts.Archive{Unread: facts.ArchiveCrowdedOut})
+		case failed[hostOf(file.URL)] != nil:
+			archives[i].Outage = failed[hostOf(file.URL)]
+		default:
+			archives[i] = c.readArchive(ctx, listed, info, file, &d.known)
+			failed[hostOf(file.URL)] = archives[i].Outage
+		}
 	}
-	key := file.URL + " " + file.Digest
-	p.Archive = c.contents.Get(key, func() facts.Fact[facts.Archive] { return c.download(ctx, file, info == nil) })
-	if !c.shared[packageOrigin(p.Listed)] {
+	return archives
+}
+
+// readArchive reads one archive, unless the record holds what it gave. info is nil for a bundle.
+func (c *Collector) readArchive(ctx context.Context, listed evidence.Package, info *release, file registry.File, known *facts.Known) facts.Fact[facts.Archive] {
+	if digest := shortDigest(file.Digest); file.Digest != "" && known.Packages[packageOrigin(listed)].Archive == digest {
+		return facts.Found(facts.Archive{Digest: digest, Reused: true})
+	}
+	var sought []string
+	if known.Sought != nil {
+		sought = known.Sought(packageOrigin(listed))
+	}
+	key := strings.Join(append([]string{file.URL, file.Digest}, sought...), "\x00")
+	read := c.contents.Get(key, func() facts.Fact[facts.Archive] { return c.download(ctx, file, info == nil, sought) })
+	if !c.shared[packageOrigin(listed)] {
 		c.contents.Forget(key)
 	}
-	if p.Archive.Value != nil && p.Archive.Value.Readme == nil && info != nil {
-		p.Archive = c.withRegistryReadme(ctx, p.Listed, info, *p.Archive.Value)
+	if read.Value != nil && read.Value.Readme == nil && info != nil {
+		return c.withRegistryReadme(ctx, listed, info, *read.Value)
 	}
+	return read
 }
 
 // withRegistryReadme falls back on the registry's copy of the README, for an archive that gave none.
@@ -69,7 +96,7 @@ func shortDigest(digest string) string {
 
 // download fetches and reads an archive. fromListing is set when its address and digest are the publisher's
 // word rather than a registry's, so that a wrong one is no outage.
-func (c *Collector) download(ctx context.Context, file registry.File, fromListing bool) facts.Fact[facts.Archive] {
+func (c *Collector) download(ctx context.Context, file registry.File, fromListing bool, sought []string) facts.Fact[facts.Archive] {
 	unread := func(code string) facts.Fact[facts.Archive] {
 		read := facts.Archive{Unread: code}
 		if code != facts.ArchiveUnavailable {
@@ -83,10 +110,11 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	if file.Size > archive.MaxCompressed {
 		return unread(facts.ArchiveTooLarge)
 	}
-	c.slots <- struct{}{}
-	defer func() { <-c.slots }()
-
-	client := c.archives.client(file.URL)
+	client, leave, err := c.archives.enter(ctx, file.URL, fromListing)
+	if err != nil {
+		return facts.Unavailable[facts.Archive](client.Outage(err))
+	}
+	defer leave()
 	reply, err := client.Get(ctx, file.URL, nil)
 	if err == nil && !file.Matches(reply.Body) {
 		err = web.ErrBadReply
@@ -101,17 +129,27 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 		return facts.Unavailable[facts.Archive](client.Outage(err))
 	}
 
-	source, err := toolsource.Read(reply.Body)
+	source, err := toolsource.Read(reply.Body, sought...)
 	switch {
 	case errors.Is(err, archive.ErrTooLarge):
 		return unread(facts.ArchiveTooLarge)
 	case err != nil:
 		return unread(facts.ArchiveUnreadable)
 	}
-	return facts.Found(facts.Archive{
+	if source.Fault != "" {
+		c.warn(fmt.Errorf("%s was not read to its end, by a fault of ours: %s", file.URL, source.Fault))
+	}
+	read := facts.Archive{
 		Digest: shortDigest(file.Digest), Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false),
-		Tools: source.Tools, Instructions: source.Instructions, Cut: source.Cut,
-	})
+		Tools: source.Tools, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
+	}
+	for i, held := range source.Holds {
+		read.Holds[sought[i]] = held
+	}
+	for _, locked := range source.Locked {
+		read.Locked = append(read.Locked, [2]string{locked.Name, locked.Version})
+	}
+	return facts.Found(read)
 }
 
 // isListingsFault recognises an address or a digest that is wrong for good.

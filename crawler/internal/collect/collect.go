@@ -23,9 +23,6 @@ import (
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// archiveSlots bounds the archives in memory at once.
-const archiveSlots = 6
-
 // Collector holds the clients and what they have answered in one run.
 type Collector struct {
 	GitHub *github.Client
@@ -37,7 +34,8 @@ type Collector struct {
 	osv        *osv.Client
 	archives   *downloads
 	sigstore   *web.Client
-	slots      chan struct{}
+	now        time.Time
+	warn       func(error)
 
 	surveys    memo.Map[github.Place, survey]
 	identities memo.Map[string, facts.Fact[facts.GitHubRepo]]
@@ -47,6 +45,7 @@ type Collector struct {
 	unchanged  memo.Map[[2]string, bool]
 	histories  memo.Map[releaseKey, facts.Fact[history]]
 	audits     memo.Map[releaseKey, audit]
+	recordIDs  memo.Map[releaseKey, facts.Fact[[]string]]
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
 
 	// Tool lists are large, so they are kept only for the origins that several listings name.
@@ -55,13 +54,13 @@ type Collector struct {
 	sessions memo.Map[evidence.Remote, facts.Endpoint]
 }
 
-// New returns a collector for one run.
-func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time) *Collector {
+// New returns a collector for one run. warn hears of our own faults in reading an archive.
+func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time, warn func(error)) *Collector {
 	c := &Collector{
 		GitHub: github.New(layer, upstream.GitHub, token, now), Prober: handshake.New(layer),
-		registries: map[string]registry.Registry{}, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
+		registries: map[string]registry.Registry{}, shared: map[string]bool{}, now: now, warn: warn,
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
-		archives: &downloads{layer: layer},
+		archives: newDownloads(layer),
 		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
@@ -105,6 +104,8 @@ type Draft struct {
 	known facts.Known
 	// releases go with Packages, by index.
 	releases []*release
+	// alone has, for each package that does not name the listing, a draft of it by itself.
+	alone map[int]*Draft
 	// guessed is set when the repository is one that a package only mentions.
 	guessed bool
 	// unreleased is set for a project folder, whose packages are not looked up.

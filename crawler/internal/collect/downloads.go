@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"context"
 	"net/url"
 	"sync"
 
@@ -9,30 +10,82 @@ import (
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-// downloads has a client for each host of archives. A listing may name any host, and its rate limit
-// or outage must stop no other host's downloads.
+// The slots bound the archives in memory at once.
+const (
+	slotsForRegistries = 6
+	slotsForListings   = 6
+	slotsForOneHost    = 2
+)
+
+// downloads has a client for each host of archives. A listing may name any host, and its rate limit or
+// its silence must stop no other host's downloads, so those hosts have slots of their own and a share each.
 type downloads struct {
-	layer   *web.Layer
-	trusted []string
+	layer                *web.Layer
+	trusted              []string
+	registries, listings chan struct{}
 
 	mu     sync.Mutex
-	byHost map[string]*web.Client
+	byHost map[hostKey]*host
 }
 
-func (d *downloads) client(address string) *web.Client {
-	host := ""
-	if u, err := url.Parse(address); err == nil {
-		host = u.Host
+type hostKey struct {
+	name        string
+	fromListing bool
+}
+
+type host struct {
+	*web.Client
+	// pools are entered in order.
+	pools []chan struct{}
+}
+
+func newDownloads(layer *web.Layer) *downloads {
+	return &downloads{
+		layer: layer, byHost: map[hostKey]*host{},
+		registries: make(chan struct{}, slotsForRegistries), listings: make(chan struct{}, slotsForListings),
 	}
+}
+
+func hostOf(address string) string {
+	if u, err := url.Parse(address); err == nil {
+		return u.Host
+	}
+	return ""
+}
+
+func (d *downloads) host(key hostKey) *host {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.byHost == nil {
-		d.byHost = map[string]*web.Client{}
+	if d.byHost[key] == nil {
+		// A forge answers a missing asset with a web page, and a registry does not.
+		service := web.Service{Name: facts.Archives, Trusted: d.trusted, MaxBytes: archive.MaxCompressed, NoHTML: !key.fromListing}
+		d.byHost[key] = &host{d.layer.Client(service), []chan struct{}{d.registries}}
+		if key.fromListing {
+			d.byHost[key].pools = []chan struct{}{make(chan struct{}, slotsForOneHost), d.listings}
+		}
 	}
-	if d.byHost[host] == nil {
-		d.byHost[host] = d.layer.Client(web.Service{Name: facts.Archives, Trusted: d.trusted, MaxBytes: archive.MaxCompressed})
+	return d.byHost[key]
+}
+
+// enter waits for a slot and returns the client of an address. Unless it fails, the caller must leave.
+func (d *downloads) enter(ctx context.Context, address string, fromListing bool) (client *web.Client, leave func(), err error) {
+	h := d.host(hostKey{hostOf(address), fromListing})
+	entered := 0
+	leave = func() {
+		for _, pool := range h.pools[:entered] {
+			<-pool
+		}
 	}
-	return d.byHost[host]
+	for _, pool := range h.pools {
+		select {
+		case pool <- struct{}{}:
+			entered++
+		case <-ctx.Done():
+			leave()
+			return h.Client, nil, ctx.Err()
+		}
+	}
+	return h.Client, leave, nil
 }
 
 func (d *downloads) requests() int {

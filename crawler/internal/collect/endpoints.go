@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
@@ -22,26 +21,32 @@ const (
 func (c *Collector) Probe(ctx context.Context, d *Draft) {
 	remotes := d.remotes()
 	d.Endpoints = make([]facts.Endpoint, len(remotes))
-	var total atomic.Int64
-	parallel.Each(len(remotes), probesAtOnce, func(i int) {
-		remote := remotes[i]
-		// Plain HTTP is judged without sending anything, so a decision not to probe does not hide it.
-		if reviews.Forbids(d.Decisions, remote.URL) && !strings.HasPrefix(strings.ToLower(remote.URL), "http:") {
-			d.Endpoints[i] = facts.Endpoint{URL: remote.URL, Outcome: facts.NotProbed}
-			return
+	total := 0
+	// The lists are counted in the listing's order, so that the same ones are cut each week.
+	for first := 0; first < len(remotes); first += probesAtOnce {
+		some := d.Endpoints[first:min(first+probesAtOnce, len(remotes))]
+		parallel.Each(len(some), probesAtOnce, func(i int) { some[i] = c.probe(ctx, d, remotes[first+i]) })
+		for i := range some {
+			size := len(some[i].Instructions)
+			for _, tool := range some[i].Tools {
+				size += toolSize(tool)
+			}
+			if total += size; total > maxToolBytes && size > 0 {
+				some[i].Tools, some[i].Instructions, some[i].Listed, some[i].Cut = nil, "", true, true
+			}
 		}
-		d.Endpoints[i] = c.sessions.Get(remote, func() facts.Endpoint { return c.Prober.Probe(ctx, remote) })
-		if !c.shared[remote.URL] {
-			c.sessions.Forget(remote)
-		}
-		size := len(d.Endpoints[i].Instructions)
-		for _, tool := range d.Endpoints[i].Tools {
-			size += toolSize(tool)
-		}
-		if e := &d.Endpoints[i]; total.Add(int64(size)) > maxToolBytes && size > 0 {
-			e.Tools, e.Instructions, e.Listed, e.Cut = nil, "", true, true
-		}
-	})
+	}
+}
+
+func (c *Collector) probe(ctx context.Context, d *Draft, remote evidence.Remote) facts.Endpoint {
+	// Plain HTTP is judged without sending anything, so a decision not to probe does not hide it.
+	if reviews.Forbids(d.Decisions, remote.URL) && !strings.HasPrefix(strings.ToLower(remote.URL), "http:") {
+		return facts.Endpoint{URL: remote.URL, Outcome: facts.NotProbed}
+	}
+	if !c.shared[remote.URL] {
+		defer c.sessions.Forget(remote)
+	}
+	return c.sessions.Get(remote, func() facts.Endpoint { return c.Prober.Probe(ctx, remote) })
 }
 
 // remotes returns each address once; a session tries both transports anyway.

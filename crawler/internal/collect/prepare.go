@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,14 +24,31 @@ func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
 	parallel.Each(len(drafts), lookups, func(i int) {
 		c.findReleases(ctx, drafts[i])
 		drafts[i].chooseRepository()
+		drafts[i].setApart()
 	})
-	c.readRepositories(ctx, drafts)
+	all := slices.Clone(drafts)
 	for _, d := range drafts {
+		for _, i := range slices.Sorted(maps.Keys(d.alone)) {
+			all = append(all, d.alone[i])
+		}
+	}
+	c.readRepositories(ctx, all)
+	for _, d := range all {
 		// A guess that leads nowhere is no evidence that a repository has gone.
 		if d.guessed && d.Repository.Address.OnGitHub() && d.Repository.GitHub == (facts.Fact[facts.GitHubRepo]{}) {
 			d.Repository = nil
 		}
 	}
+	for _, d := range drafts {
+		for i, alone := range d.alone {
+			if p := &d.Packages[i]; alone.Repository != nil {
+				if p.Home = alone.Repository; p.Repository != nil {
+					p.Repository.GitHub = p.Home.GitHub
+				}
+			}
+		}
+	}
+	c.matchPackages(ctx, drafts)
 	for d, outage := range underived {
 		d.Repository.GitHub = facts.Unavailable[facts.GitHubRepo](outage)
 	}
@@ -46,17 +64,42 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 		if d.unreleased {
 			p.Unchecked = "package_unreleased"
 		}
+		if listed.Registry == evidence.MCPB {
+			p.Page = listed.Name
+		}
 		var info *release
 		if p.Unchecked == "" {
 			found := c.release(ctx, keyOf(listed.Registry, listed.Name, pinnedVersion(listed)))
 			info, p.Release.Outage = found.Value, found.Outage
 			p.Page = c.registries[listed.Registry].Page(listed.Name, "")
+			p.Version = cmp.Or(pinnedVersion(listed), d.known.Packages[p.Subject()].Version)
+			if latest := c.release(ctx, keyOf(listed.Registry, listed.Name, "")); latest.Value != nil {
+				p.Latest = facts.Found(latest.Value.Release)
+			} else {
+				p.Latest.Outage = latest.Outage
+			}
 		}
 		if info != nil {
 			p.Release, p.Page = facts.Found(info.Release), c.registries[listed.Registry].Page(listed.Name, info.Version)
-			p.Repository = reference(info.Repository)
+			p.Version, p.Repository = info.Version, reference(info.Repository)
 		}
 		d.Packages, d.releases = append(d.Packages, p), append(d.releases, info)
+	}
+}
+
+// setApart starts a draft for each package that may turn out not to be the listing's, so that the
+// repository which it names itself is read too.
+func (d *Draft) setApart() {
+	for i, p := range d.Packages {
+		if p.Release.Value == nil || slices.Contains(p.Release.Value.Servers, d.Name) {
+			continue
+		}
+		if d.alone == nil {
+			d.alone = map[int]*Draft{}
+		}
+		alone := NewDraft(p.Subject(), evidence.Listing{Packages: []evidence.Package{p.Listed}}, nil, d.known)
+		alone.Packages, alone.releases, d.alone[i] = d.Packages[i:i+1], d.releases[i:i+1], alone
+		alone.chooseRepository()
 	}
 }
 
@@ -73,7 +116,7 @@ func (c *Collector) unchecked(p evidence.Package) string {
 	case c.registries[p.Registry] == nil:
 		return "package_other_kind"
 	case !ecosystem.Of(p.Registry).IsPublic(p.BaseURL, c.registries[p.Registry].Base()):
-		return "package_other_host"
+		return facts.OtherHost
 	case !ecosystem.Valid(p.Registry, p.Name):
 		return "package_bad_name"
 	}

@@ -51,7 +51,7 @@ func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[rele
 func (c *Collector) history(ctx context.Context, kind, name string) facts.Fact[history] {
 	key := keyOf(kind, name, "")
 	return c.histories.Get(key, func() facts.Fact[history] {
-		if latest := c.release(ctx, key).Value; latest != nil && latest.History != nil {
+		if latest := c.release(ctx, key).Value; latest != nil && latest.History != nil && latest.History.Published != nil {
 			return facts.Found(history{History: *latest.History})
 		}
 		found := c.registries[kind].History(ctx, key.name)

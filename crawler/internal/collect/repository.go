@@ -194,7 +194,9 @@ func (w wanted) fill(repo *facts.Repository, read map[github.File]facts.Fact[rep
 		if got := read[file]; got.Outage != nil {
 			repo.Manifests.Outage = got.Outage
 		} else if got.Value != nil {
-			claims.Servers = append(claims.Servers, got.Value.manifest.Name)
+			if path.Base(file.Path) == project.ServerJSON {
+				claims.Server = got.Value.manifest.Name
+			}
 			for _, p := range got.Value.manifest.Listing.Packages {
 				claims.Packages = append(claims.Packages, ecosystem.Key(p.Registry, p.Name))
 			}

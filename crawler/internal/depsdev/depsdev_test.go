@@ -14,7 +14,7 @@ func TestRealReplies(t *testing.T) {
 	})
 	c := New(layer, base)
 	all := c.Graph(t.Context(), "npm", "pino", "6.14.0").Value.Dependencies
-	if len(all) != 8 || fmt.Sprint(all[2], all[7]) != "{flatstr 1.0.12 [pino flatstr]} {atomic-sleep 1.0.0 [pino sonic-boom atomic-sleep]}" {
+	if len(all) != 8 || fmt.Sprint(all[2], all[7]) != "{flatstr 1.0.12 [pino flatstr] [^1.0.12 ^1.0.12]} {atomic-sleep 1.0.0 [pino sonic-boom atomic-sleep] [^1.0.0]}" {
 		t.Errorf("got %v", all)
 	}
 	if got := c.Graph(t.Context(), "npm", "pino", "99.0.0"); got.Value != nil || got.Outage != nil {
@@ -32,10 +32,10 @@ func TestOddGraphs(t *testing.T) {
 		"/v3/systems/npm/packages/%40s%2Fa/versions/2:dependencies": graph(`{"nodes": [` + self + `]}`),
 	})
 	c := New(layer, base)
-	if got := c.Graph(t.Context(), "pypi", "A_b", "25.0").Value; got == nil || fmt.Sprint(got.Dependencies) != "[{b 2 [a b]}]" {
+	if got := c.Graph(t.Context(), "pypi", "A_b", "25.0").Value; got == nil || fmt.Sprint(got.Dependencies) != "[{b 2 [a b] []}]" {
 		t.Errorf("padded, with a repeat, a cycle and a bundled node: %+v", got)
 	}
-	if faulty, sound := c.Graph(t.Context(), "npm", "@s/a", "1"), c.Graph(t.Context(), "npm", "@s/a", "2"); faulty.Value != nil || faulty.Outage != nil || sound.Value == nil {
+	if faulty, sound := c.Graph(t.Context(), "npm", "@s/a", "1"), c.Graph(t.Context(), "npm", "@s/a", "2"); !faulty.Value.Partial || sound.Value.Partial {
 		t.Errorf("faulty %+v, sound %+v", faulty, sound)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"syscall"
 
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

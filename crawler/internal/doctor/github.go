@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

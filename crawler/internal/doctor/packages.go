@@ -13,8 +13,8 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

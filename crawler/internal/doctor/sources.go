@@ -13,8 +13,8 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/internal/config"
-	"github.com/mcpassay/mcpassay/internal/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

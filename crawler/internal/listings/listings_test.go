@@ -95,6 +95,7 @@ func TestEveryFormOfFileGivesOneListing(t *testing.T) {
 		"list.JSON": "[" + server + ",]", "page.json": `{"servers": [{"server": ` + server + `}]}`, "rows.jsonl": server, "array.jsonl": "[\n" + server + "\n]",
 		"l.toml": "[[Server]]\nName = 'a/b'\nrepository = ' https://github.com/acme/notes '\npackages = [{registry = 'NPM', name = 'notes'}]\n[[Server.remotes]]\nurl = 'https://mcp.example/'\n",
 	} {
+		want.Operator = name == "l.toml"
 		if got, warnings := readFile(t, name, content); len(got.Servers) != 1 || !reflect.DeepEqual(got.Servers[0].Listing, want) {
 			t.Errorf("%s: %+v %s", name, got, warnings)
 		}

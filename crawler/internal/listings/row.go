@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"deps.dev/util/semver"
 
@@ -74,8 +75,8 @@ type rowJSON struct {
 	Server *serverJSON
 	Meta   struct {
 		Official struct {
-			Status, StatusMessage manifest.Text
-			IsLatest              manifest.Flag
+			Status, StatusMessage, PublishedAt manifest.Text
+			IsLatest                           manifest.Flag
 		} `json:"io.modelcontextprotocol.registry/official"`
 	} `json:"_meta"`
 }
@@ -96,6 +97,9 @@ func decodeRow(data []byte, from evidence.ListingSource) (row, error) {
 	}}}
 	if err != nil {
 		return r, errors.New(textfile.JSONCause(err))
+	}
+	if published, err := time.Parse(time.RFC3339, string(meta.PublishedAt)); err == nil && published.UTC().Year() < 10000 && published.UTC().Year() > 0 {
+		r.Listing.Published = published.UTC()
 	}
 	for _, p := range s.Packages {
 		r.Listing.Packages = append(r.Listing.Packages, evidence.Package{

@@ -63,7 +63,7 @@ func (s *source) readTOML(path string) error {
 func (t *tomlServer) server() (Server, error) {
 	s := Server{strings.TrimSpace(t.Name), evidence.Listing{
 		Title: t.Title, Description: t.Description, Version: t.Version, Website: t.Website, Repository: t.Repository,
-		Subfolder: t.Subfolder, Deprecated: t.Deprecated, Remotes: t.Remotes, Source: evidence.SourceFile,
+		Subfolder: t.Subfolder, Deprecated: t.Deprecated, Remotes: t.Remotes, Source: evidence.SourceFile, Operator: true,
 	}}
 	for _, given := range t.Packages {
 		p := evidence.Package{

@@ -27,6 +27,15 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Texts is an object of strings, or empty when the JSON value is anything else.
+type Texts map[string]Text
+
+// UnmarshalJSON never fails.
+func (t *Texts) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, (*map[string]Text)(t))
+	return nil
+}
+
 // Flag is true for true and for a message.
 type Flag bool
 

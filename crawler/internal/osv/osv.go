@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/memo"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -36,10 +37,10 @@ type fetched struct {
 
 // New returns a client of the API at base.
 func New(layer *web.Layer, base string) *Client {
-	return &Client{Client: layer.Client(web.Service{Name: facts.OSV, Trusted: []string{base}}), base: base}
+	return &Client{Client: layer.Client(web.Service{Name: facts.OSV, Trusted: []string{base}, NoHTML: true}), base: base}
 }
 
-// Version is a package version. Neither part may be empty: OSV would answer for every version.
+// Version is a package version, or with an empty Version, all of them.
 type Version struct{ Name, Version string }
 
 type query struct {
@@ -47,7 +48,7 @@ type query struct {
 		Ecosystem string `json:"ecosystem"`
 		Name      string `json:"name"`
 	} `json:"package"`
-	Version   string `json:"version"`
+	Version   string `json:"version,omitempty"`
 	PageToken string `json:"page_token,omitempty"`
 
 	index int
@@ -63,7 +64,7 @@ type batchReply struct {
 // Advisories returns each version's advisories, in order, without the withdrawn and with aliases merged.
 func (c *Client) Advisories(ctx context.Context, registry string, versions []Version) []facts.Fact[[]facts.Advisory] {
 	found := make([]facts.Fact[[]facts.Advisory], len(versions))
-	ids, err := c.match(ctx, registry, versions)
+	ids, err := c.Match(ctx, registry, versions)
 	parallel.Each(len(versions), 4, func(i int) {
 		var advisories []facts.Advisory
 		failure := err
@@ -77,8 +78,8 @@ func (c *Client) Advisories(ctx context.Context, registry string, versions []Ver
 	return found
 }
 
-// match returns the ids of the records that cover each version.
-func (c *Client) match(ctx context.Context, registry string, versions []Version) ([][]string, error) {
+// Match returns the ids of the records that cover each version.
+func (c *Client) Match(ctx context.Context, registry string, versions []Version) ([][]string, error) {
 	ids := make([][]string, len(versions))
 	queries := make([]query, len(versions))
 	for i, v := range versions {
@@ -112,11 +113,35 @@ func (c *Client) match(ctx context.Context, registry string, versions []Version)
 	return nil, web.ErrBadReply
 }
 
-// read fetches the full records, since a batch reply holds no severity.
 func (c *Client) read(ctx context.Context, registry string, v Version, ids []string) ([]facts.Advisory, error) {
-	slices.Sort(ids)
+	flaws, err := c.flaws(ctx, ids)
+	var advisories []facts.Advisory
+	for _, f := range flaws {
+		advisories = append(advisories, f.at(registry, v))
+	}
+	return advisories, err
+}
+
+// Catalog returns the critical ones among a package's records, with the versions that each covers.
+func (c *Client) Catalog(ctx context.Context, registry, name string, ids []string) facts.Fact[[]evidence.Advisory] {
+	flaws, err := c.flaws(ctx, ids)
+	if err != nil {
+		return facts.Unavailable[[]evidence.Advisory](c.Outage(err))
+	}
+	var all []evidence.Advisory
+	for _, f := range flaws {
+		if f.critical {
+			all = append(all, f.extent(registry, name))
+		}
+	}
+	slices.SortFunc(all, func(a, b evidence.Advisory) int { return strings.Compare(a.ID, b.ID) })
+	return facts.Found(all)
+}
+
+// flaws fetches the full records, since a batch reply holds no severity.
+func (c *Client) flaws(ctx context.Context, ids []string) ([]flaw, error) {
 	var records []*record
-	for _, id := range slices.Compact(ids) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		r, err := c.record(ctx, id)
 		if err != nil {
 			return nil, err
@@ -125,15 +150,15 @@ func (c *Client) read(ctx context.Context, registry string, v Version, ids []str
 			records = append(records, r)
 		}
 	}
-	var advisories []facts.Advisory
+	var flaws []flaw
 	for _, group := range groupAliases(records) {
 		rated, err := c.ratedAlias(ctx, group)
 		if err != nil {
 			return nil, err
 		}
-		advisories = append(advisories, merge(group, rated, registry, v))
+		flaws = append(flaws, merge(group, rated))
 	}
-	return advisories, nil
+	return flaws, nil
 }
 
 // ratedAlias finds GitHub's record of a flaw whose own records have no severity.
@@ -167,5 +192,8 @@ func (c *Client) record(ctx context.Context, id string) (*record, error) {
 		}
 		return fetched{&r, err}
 	})
+	if got.err != nil && !web.IsStatus(got.err, http.StatusNotFound) {
+		c.records.Forget(id) // the next server that needs it asks again
+	}
 	return got.record, got.err
 }

@@ -50,7 +50,7 @@ func TestRealBatches(t *testing.T) {
 		"pypi": "[[] [GHSA-7gcm-g887-7qv7 GHSA-8qvm-5x2c-j2w7 PYSEC-2026-1805 PYSEC-2026-1806]]",
 	} {
 		base, layer := replay.Serve(t, map[string][]replay.Reply{"/v1/querybatch": {replay.Sample(t, "osv/querybatch-"+file+".json")}})
-		if ids, err := New(layer, base).match(t.Context(), file, make([]Version, strings.Count(want, "[")-1)); err != nil || fmt.Sprint(ids) != want {
+		if ids, err := New(layer, base).Match(t.Context(), file, make([]Version, strings.Count(want, "[")-1)); err != nil || fmt.Sprint(ids) != want {
 			t.Errorf("got %v, %v", ids, err)
 		}
 	}
@@ -63,7 +63,7 @@ func TestPagesAndAliases(t *testing.T) {
 		"/v1/vulns/GHSA-1":  {replay.Text(200, `{"id": "GHSA-1", "database_specific": {"severity": "CRITICAL"}}`)},
 	})
 	found := New(layer, base).Advisories(t.Context(), "pypi", []Version{{"a", "1"}, {"b", "1"}})
-	if got := fmt.Sprint(*found[0].Value, *found[1].Value); got != "[] [{PYSEC-1 true false b 1 [] }]" {
+	if got := fmt.Sprint(*found[0].Value, *found[1].Value); got != "[] [{PYSEC-1 true false b 1 []  false}]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	cvss40 "github.com/pandatix/go-cvss/40"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/manifest"
+	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -31,9 +32,18 @@ type affected struct {
 	Severity []severity
 	Ranges   []struct {
 		Type   string
-		Events []struct{ Fixed string }
+		Events []event
 	}
+	Versions []string
 }
+
+// event has one field set.
+type event struct {
+	Introduced, Fixed string
+	LastAffected      string `json:"last_affected"`
+}
+
+func (e event) version() string { return cmp.Or(e.Introduced, e.Fixed, e.LastAffected) }
 
 // basis is what a rating rests on. A higher one overrules a lower.
 type basis int
@@ -112,41 +122,78 @@ func groupAliases(records []*record) [][]*record {
 	return groups
 }
 
-// merge makes one advisory of a group, under the id of the member with the best-founded rating.
-// ratedAliases lend only their rating.
-func merge(group, ratedAliases []*record, registry string, v Version) facts.Advisory {
+// flaw is the records of one advisory, under the id of the one with the best-founded rating.
+type flaw struct {
+	id string
+	rating
+	records []*record
+}
+
+// merge makes one flaw of a group. ratedAliases lend only their rating.
+func merge(group, ratedAliases []*record) flaw {
 	byRating := func(a, b *record) int {
 		return cmp.Or(cmp.Compare(a.rating().order(), b.rating().order()), cmp.Compare(b.ID, a.ID))
 	}
-	rated := slices.MaxFunc(slices.Concat(group, ratedAliases), byRating).rating()
-	advisory := facts.Advisory{
-		ID: slices.MaxFunc(group, byRating).ID, Critical: rated.critical, Malicious: rated.basis == malicious,
-		Package: v.Name, Version: v.Version,
-	}
-	for _, r := range group {
-		for _, fixed := range r.fixes(registry, v.Name) {
-			if e := ecosystem.Of(registry); e.Before(v.Version, fixed) && (advisory.Fixed == "" || e.Before(fixed, advisory.Fixed)) {
-				advisory.Fixed = fixed
-			}
+	return flaw{slices.MaxFunc(group, byRating).ID, slices.MaxFunc(slices.Concat(group, ratedAliases), byRating).rating(), group}
+}
+
+// at describes the flaw in a version that it covers.
+func (f flaw) at(registry string, v Version) facts.Advisory {
+	advisory := facts.Advisory{ID: f.id, Critical: f.critical, Malicious: f.basis == malicious, Package: v.Name, Version: v.Version}
+	e := ecosystem.Of(registry)
+	for _, r := range f.extent(registry, v.Name).Ranges {
+		if e.Before(v.Version, r.Fixed) && (advisory.Fixed == "" || e.Before(r.Fixed, advisory.Fixed)) {
+			advisory.Fixed = r.Fixed
 		}
 	}
 	return advisory
 }
 
-// fixes returns the versions of a package in which one of the record's ranges ends.
-func (r *record) fixes(registry, name string) []string {
-	var versions []string
-	for _, a := range r.Affected {
-		if a.Package.Ecosystem != ecosystem.Of(registry).OSV || ecosystem.Key(registry, a.Package.Name) != ecosystem.Key(registry, name) {
-			continue
-		}
-		for _, span := range a.Ranges {
-			for _, event := range span.Events {
-				if event.Fixed != "" && span.Type != "GIT" {
-					versions = append(versions, event.Fixed)
+// extent returns the versions of a package that any of the records covers.
+func (f flaw) extent(registry, name string) evidence.Advisory {
+	e := ecosystem.Of(registry)
+	advisory := evidence.Advisory{ID: f.id, Malicious: f.basis == malicious}
+	for _, r := range f.records {
+		for _, a := range r.Affected {
+			if a.Package.Ecosystem != e.OSV || ecosystem.Key(registry, a.Package.Name) != ecosystem.Key(registry, name) {
+				continue
+			}
+			advisory.Versions = append(advisory.Versions, a.Versions...)
+			for _, span := range a.Ranges {
+				if span.Type != "GIT" {
+					advisory.Ranges = append(advisory.Ranges, ranges(e, span.Events)...)
 				}
 			}
 		}
 	}
-	return versions
+	advisory.Ranges = slices.Compact(advisory.Ranges)
+	return advisory
+}
+
+// ranges pairs events, which need not come in order. An "introduced" of 0 is before every version.
+func ranges(e *ecosystem.Ecosystem, events []event) []evidence.Range {
+	events = slices.Clone(events)
+	slices.SortStableFunc(events, func(a, b event) int {
+		switch {
+		case a.Introduced == "0":
+			return -1
+		case b.Introduced == "0":
+			return 1
+		}
+		order, _ := e.Compare(a.version(), b.version())
+		return order
+	})
+	var all []evidence.Range
+	open := false
+	for _, next := range events {
+		switch {
+		case next.Introduced == "0" && !open:
+			all, open = append(all, evidence.Range{}), true
+		case next.Introduced != "" && !open:
+			all, open = append(all, evidence.Range{Introduced: next.Introduced}), true
+		case next.Introduced == "" && next.version() != "" && open:
+			all[len(all)-1].Fixed, all[len(all)-1].Last, open = next.Fixed, next.LastAffected, false
+		}
+	}
+	return all
 }

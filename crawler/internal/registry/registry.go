@@ -4,6 +4,7 @@ package registry
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,8 @@ type Info struct {
 	Repository, Folder string
 	// Mention is a repository that the metadata links without saying that it is the source.
 	Mention string
+	// Requires holds the declared dependencies, a line each: the normal name, a space, and what is asked of it.
+	Requires string
 	// Files are the archives; the first is the one that an installer takes.
 	Files []File
 	// Readme and History are set when the release's document held them.
@@ -94,6 +97,25 @@ type History struct {
 	// Readme is that of ReadmeVersion.
 	Readme        Readme
 	ReadmeVersion string
+}
+
+// Note takes in the date of one of a version's files. version is empty when that is not known.
+func (h *History) Note(version string, at time.Time) {
+	if h.Published == nil {
+		h.Published = map[string]time.Time{}
+	}
+	earlier := func(than time.Time) bool { return !at.IsZero() && (than.IsZero() || at.Before(than)) }
+	if earlier(h.FirstRelease) {
+		h.FirstRelease = at
+	}
+	if version != "" && earlier(h.Published[version]) {
+		h.Published[version] = at
+	}
+}
+
+// Requirements returns [Info.Requires] for its lines.
+func Requirements(lines []string) string {
+	return strings.Join(slices.Sorted(slices.Values(lines)), "\n")
 }
 
 var serverLine = regexp.MustCompile(`mcp-name:\s*([\w.-]+/[\w.-]*\w)`)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"iter"
 	"maps"
 	"net/url"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 var findingID = regexp.MustCompile(`^[a-z_]+:[0-9a-f]{16}$`)
@@ -23,6 +25,10 @@ type Reviews struct {
 	byServer map[string][]evidence.Decision
 	// endpoints are the NoProbe decisions that hold for whoever lists the endpoint.
 	endpoints []evidence.Decision
+	// bySubject are the dismissals and withholds that hold for whoever lists a subject.
+	bySubject map[string][]evidence.Decision
+	// named are the subjects that the file itself names.
+	named []string
 }
 
 type entry struct {
@@ -55,7 +61,7 @@ func Load(path string, now time.Time) (*Reviews, error) {
 
 		NoProbe []entry `toml:"no_probe"`
 	}
-	r := &Reviews{byServer: map[string][]evidence.Decision{}}
+	r := &Reviews{byServer: map[string][]evidence.Decision{}, bySubject: map[string][]evidence.Decision{}}
 	file, err := textfile.DecodeTOML(path, &tables)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
@@ -71,6 +77,9 @@ func Load(path string, now time.Time) (*Reviews, error) {
 			case !decision.Expires.IsZero() && now.After(decision.Expires):
 			case server == "":
 				r.endpoints = append(r.endpoints, decision)
+			case subject.Parse(server) != "":
+				r.follow(subject.Parse(server), decision)
+				r.named = append(r.named, subject.Parse(server))
 			default:
 				r.byServer[strings.ToLower(server)] = append(r.byServer[strings.ToLower(server)], decision)
 			}
@@ -97,6 +106,8 @@ func faultOf(server string, d evidence.Decision) string {
 		return `only [[no_probe]] takes an "endpoint"`
 	case d.Action != evidence.Dismiss && d.Finding != "":
 		return `only [[dismiss]] takes a "finding"`
+	case subject.Parse(server) != "" && d.Action != evidence.Dismiss && d.Action != evidence.Withhold:
+		return `only [[dismiss]] and [[withhold]] take a package or an address as their "server"`
 	case server == "" && d.Endpoint == "":
 		return `needs a "server"`
 	case d.Reason == "" && d.Action == evidence.Reply:
@@ -111,22 +122,79 @@ func faultOf(server string, d evidence.Decision) string {
 	return ""
 }
 
-// For returns the decisions on a server.
-func (r *Reviews) For(name string, remotes []evidence.Remote) []evidence.Decision {
-	decisions := slices.Clone(r.byServer[strings.ToLower(name)])
+func (r *Reviews) follow(key string, d evidence.Decision) {
+	if d.Subject = key; !slices.Contains(r.bySubject[key], d) {
+		r.bySubject[key] = append(r.bySubject[key], d)
+	}
+}
+
+// Follow makes the decisions on a listing hold for its subjects: a withhold for those that it owns or
+// owned, and a dismissal for the one whose finding it is. So a new name escapes neither.
+func (r *Reviews) Follow(record *evidence.Record) {
+	for _, d := range r.byServer[strings.ToLower(record.Name)] {
+		for _, c := range subject.Claims(record) {
+			found := slices.ContainsFunc(c.Findings, func(f evidence.Finding) bool { return f.ID == d.Finding }) ||
+				slices.ContainsFunc(c.Advisories, func(a evidence.Advisory) bool { return a.Finding == d.Finding })
+			if d.Action == evidence.Withhold && c.Owned || d.Action == evidence.Dismiss && found {
+				r.follow(c.Subject, d)
+			}
+		}
+	}
+}
+
+// Follows reports whether a decision on a listing holds for one of its subjects.
+func (r *Reviews) Follows(d evidence.Decision) bool {
+	for d.Subject = range r.bySubject {
+		if slices.Contains(r.bySubject[d.Subject], d) {
+			return true
+		}
+	}
+	return false
+}
+
+// For returns the decisions on a server, given its listing as it is now and as it was stored.
+func (r *Reviews) For(name string, listings ...*evidence.Listing) []evidence.Decision {
+	own := r.byServer[strings.ToLower(name)]
+	decisions := slices.Clone(own)
 	for _, d := range r.endpoints {
-		if slices.ContainsFunc(remotes, func(remote evidence.Remote) bool { return covers(d, remote.URL) }) {
+		if slices.ContainsFunc(listings, func(l *evidence.Listing) bool {
+			return slices.ContainsFunc(l.Remotes, func(remote evidence.Remote) bool { return covers(d, remote.URL) })
+		}) {
 			decisions = append(decisions, d)
 		}
 	}
-	return decisions
+	if len(r.bySubject) == 0 {
+		return decisions
+	}
+	var followed []evidence.Decision
+	for _, l := range listings {
+		for _, c := range subject.Named(name, l, nil, time.Time{}) {
+			for _, d := range r.bySubject[c.Subject] {
+				plain := d
+				if plain.Subject = ""; !slices.Contains(own, plain) && !slices.Contains(followed, d) {
+					followed = append(followed, d)
+				}
+			}
+		}
+	}
+	slices.SortFunc(followed, func(a, b evidence.Decision) int {
+		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Finding, b.Finding), cmp.Compare(a.Reason, b.Reason), a.Expires.Compare(b.Expires))
+	})
+	return append(decisions, followed...)
 }
 
-// Strangers returns the names in the file that are none of the given servers', sorted.
-func (r *Reviews) Strangers(servers []string) []string {
+// Strangers returns the servers and subjects in the file that reach no server, sorted. servers gives
+// each one's decisions by its name.
+func (r *Reviews) Strangers(servers iter.Seq2[string, []evidence.Decision]) []string {
 	unknown := maps.Clone(r.byServer)
-	for _, name := range servers {
+	for _, key := range r.named {
+		unknown[key] = nil
+	}
+	for name, decisions := range servers {
 		delete(unknown, strings.ToLower(name))
+		for _, d := range decisions {
+			delete(unknown, d.Subject)
+		}
 	}
 	return slices.Sorted(maps.Keys(unknown))
 }

@@ -24,7 +24,7 @@ func TestADecisionLastsThroughItsLastDay(t *testing.T) {
 	for _, date := range []string{"2027-06-30", `"2027-06-30"`} {
 		for now, want := range map[time.Time]int{lastMoment: 1, lastMoment.Add(time.Second): 0} {
 			r, err := load(t, "\ufeff[[Withhold]]\r\nServer = 'Acme/Notes'\r\nreason = 'x'\r\nexpires = "+date, now)
-			if err != nil || len(r.For("acme/Notes", nil)) != want {
+			if err != nil || len(r.For("acme/Notes")) != want {
 				t.Errorf("%s at %v: %+v, %v", date, now, r, err)
 			}
 		}

@@ -17,7 +17,7 @@ type Client struct {
 
 // New returns a client of the API at base.
 func New(layer *web.Layer, base string) *Client {
-	return &Client{layer.Client(web.Service{Name: facts.Scorecard, Trusted: []string{base}, MaxBytes: 8 << 20}), base}
+	return &Client{layer.Client(web.Service{Name: facts.Scorecard, Trusted: []string{base}, MaxBytes: 8 << 20, NoHTML: true}), base}
 }
 
 type result struct {

@@ -27,7 +27,7 @@ func (s *Site) badge(r *evidence.Record) badge {
 	}
 	if latest := r.Latest(); latest != nil {
 		b.date = latest.CheckedAt.UTC().Format(time.DateOnly)
-		if current(standing) && score(latest) != "" {
+		if standing == latest.Verdict && score(latest) != "" || standing == evidence.VerdictNotVerified && latest.Verdict == evidence.VerdictVerified {
 			b.verdict += " · " + score(latest)
 		}
 	}

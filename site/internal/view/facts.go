@@ -8,6 +8,7 @@ import (
 	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // Fact is a line of what a result covers.
@@ -21,15 +22,36 @@ type Fact struct {
 func (s *Site) facts(r *evidence.Record) []Fact {
 	entry := r.Entry(s.now)
 	packages, endpoints := Fact{Label: s.text("fact_packages")}, Fact{Label: s.text("fact_endpoints")}
+	owned := map[string]bool{}
+	for _, c := range subject.Claims(r) {
+		owned[c.Subject] = s.subjects.Owns(c)
+	}
+	add := func(fact *Fact, text, key string) {
+		link := Link{Text: text, Tag: &Tag{"pass", s.text("own")}}
+		if !owned[key] {
+			link.Tag, fact.Note = &Tag{"skip", s.text("not_own")}, s.text("not_own_note")
+		}
+		if r.Latest() == nil {
+			link.Tag, fact.Note = nil, ""
+		}
+		fact.Values = append(fact.Values, link)
+	}
 	for _, p := range first(releases(r), maxItems) {
 		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, 40))
-		packages.Values = append(packages.Values, Link{Text: text + " (" + cmp.Or(s.T["kind_"+p.Registry], line(p.Registry, 12)) + ")"})
+		key := subject.OfPackage(p.Registry, p.Name)
+		if p.BaseURL != "" {
+			key = ""
+		}
+		add(&packages, text+" ("+cmp.Or(s.T["kind_"+p.Registry], line(p.Registry, 12))+")", key)
 		if p.Version != "" {
 			packages.Label = s.text("fact_version")
 		}
 	}
 	for _, endpoint := range first(entry.Endpoints, maxItems) {
-		endpoints.Values = append(endpoints.Values, Link{Text: line(endpoint, maxSummary)})
+		add(&endpoints, line(endpoint, maxSummary), subject.OfEndpoint(endpoint))
+	}
+	if packages.Note != "" {
+		endpoints.Note = "" // once is enough
 	}
 	return present(packages, endpoints, s.repository(entry, r.Latest()))
 }

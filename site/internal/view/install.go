@@ -2,10 +2,12 @@ package view
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // Install is the section on installing a server.
@@ -33,20 +35,34 @@ func (s *Site) install(r *evidence.Record) Install {
 	}
 	v := Install{Note: s.text("install_none")}
 	for _, remote := range first(r.Listing.Remotes, maxItems) {
-		if statusOf(latest, "handshake") != evidence.Fail && webURL(remote.URL) != "" && plainEndpoint.MatchString(remote.URL) {
+		if !failedAt(latest, remote.URL) && !s.accused(subject.QueryOf(subject.OfEndpoint(remote.URL))) && webURL(remote.URL) != "" && plainEndpoint.MatchString(remote.URL) {
 			v = Install{[]Snippet{{s.text("install_endpoint"), remote.URL}}, s.text("install_hosted")}
 			break
 		}
 	}
 	var commands []Snippet
 	for _, release := range first(latest.Packages, maxItems) {
-		if command := installCommand(release); command != "" {
+		runs := subject.Query{Key: subject.OfPackage(release.Registry, release.Name), Version: release.Version}
+		if command := installCommand(release); command != "" && !s.accused(runs) {
 			commands = append(commands, Snippet{s.T["kind_"+release.Registry], command})
 			v.Note = s.text("install_pinned")
 		}
 	}
 	v.Snippets = append(commands, v.Snippets...)
 	return v
+}
+
+// accused reports whether any record knows of a fault in a subject itself.
+func (s *Site) accused(q subject.Query) bool {
+	reply := s.subjects.Ask(q)
+	return reply.Withheld || len(reply.Own) > 0
+}
+
+// failedAt reports whether a result holds a finding about an address.
+func failedAt(result *evidence.Result, address string) bool {
+	return slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
+		return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Finding != "" && !e.Dismissed && e.Args["url"] == address })
+	})
 }
 
 // installCommand runs exactly the given release, or is empty.

@@ -161,7 +161,7 @@ func (s *Site) listPage(f Filter, n int) *Page {
 	for i := 1; i <= last && last > 1; i++ {
 		// Tenths of the way are offered too, so that any page is a few clicks away.
 		if i == 1 || i == last || max(i-n, n-i) <= 2 || i%max(last/10, 1) == 0 {
-			list.Pages = append(list.Pages, Link{strconv.Itoa(i), s.Home + f.pagePath(i), i == n})
+			list.Pages = append(list.Pages, Link{Text: strconv.Itoa(i), Href: s.Home + f.pagePath(i), Current: i == n})
 		} else if list.Pages[len(list.Pages)-1].Href != "" {
 			list.Pages = append(list.Pages, Link{Text: "…"})
 		}

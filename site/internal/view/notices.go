@@ -56,7 +56,7 @@ func (s *Site) decision(d evidence.Decision) Notice {
 	if d.Finding != "" {
 		details = append(details, s.text("finding")+" "+line(d.Finding, maxName))
 	}
-	if detail := cmp.Or(d.Endpoint, d.Author); detail != "" {
+	if detail := cmp.Or(d.Endpoint, d.Author, d.Subject); detail != "" {
 		details = append(details, line(detail, maxSummary))
 	}
 	if !d.Expires.IsZero() {

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/wording"
 )
 
@@ -42,12 +43,16 @@ type Site struct {
 
 	config config.Site
 	// pace is how many requests a second the crawler sends to one domain.
-	pace   float64
-	words  wording.Catalog
-	now    time.Time
-	folder string
-	all    []*Site
+	pace     float64
+	words    wording.Catalog
+	now      time.Time
+	folder   string
+	all      []*Site
+	subjects *subject.Directory
 }
+
+// Use gives the site the answers of all its records together, which must be done before any server's page is made.
+func (s *Site) Use(subjects *subject.Directory) { s.subjects = subjects }
 
 // Sites returns the site in each of its languages, the one at the root first.
 func Sites(cfg config.Config, now time.Time, fictional bool) ([]*Site, error) {
@@ -63,6 +68,7 @@ func Sites(cfg config.Config, now time.Time, fictional bool) ([]*Site, error) {
 		s := &Site{
 			Lang: lang, Title: c.Title, Root: root, Fictional: fictional, Contact: c.Contact, Policy: Policy,
 			T: map[string]string{}, config: c, pace: cmp.Or(cfg.Upstream.RequestsPerSecond, defaultPace), words: wording.In(lang), now: now, all: all,
+			subjects: subject.New(evidence.Subjects{}, now),
 		}
 		if i > 0 {
 			s.folder = lang + "/"
@@ -117,6 +123,8 @@ type Translation struct {
 type Link struct {
 	Text, Href string
 	Current    bool
+	// Tag says whether a package or an endpoint is shown to be the server's own.
+	Tag *Tag `json:",omitempty"`
 }
 
 // Tag is a verdict or a status: a word, and the class that gives it a colour and an icon.

@@ -151,7 +151,7 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 		return s.text("reason_critical", "checks", s.checkNames(critical))
 	case statusOf(latest, checks.SourceRepository) == evidence.Fail:
 		return s.text("reason_repository")
-	case latest.Score < checks.MinScore:
+	case latest.Checked > 0 && latest.Score < checks.MinScore:
 		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "checked", strconv.Itoa(latest.Checked),
 			"needed", strconv.Itoa(checks.MinScore), "checks", s.checkNames(causes(latest)))
 	case evidence.Withheld(decisions(r)):

@@ -61,7 +61,7 @@ func Summarize(r *evidence.Record, now time.Time) *Summary {
 		s.stars = latest.Repository.Stars
 	}
 	if current(s.Entry.Verdict) {
-		if s.Entry.Verdict != evidence.VerdictInsufficientData {
+		if latest.Verdict != evidence.VerdictInsufficientData {
 			s.score = score(latest)
 		}
 		for _, c := range first(latest.Checks, maxChecks) {
@@ -89,7 +89,7 @@ func ByClaimToPage(a, b *Summary) int {
 		}
 		return 2
 	}
-	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(b.stars, a.stars), ByName(a, b))
+	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(b.ownStars(), a.ownStars()), ByName(a, b))
 }
 
 // ByName is the order of the index and the lists.

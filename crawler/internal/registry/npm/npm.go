@@ -47,7 +47,10 @@ func (c *Client) Base() string { return c.base }
 type versionDocument struct {
 	manifest.PackageJSON
 	Deprecated manifest.Flag
-	Dist       struct {
+
+	Dependencies, OptionalDependencies, PeerDependencies manifest.Texts
+
+	Dist struct {
 		Tarball, Shasum, Integrity manifest.Text
 		Attestations               manifest.Reference
 	}
@@ -93,6 +96,13 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 		Name:    name, Repository: doc.RepositoryURL(), Folder: repourl.CleanFolder(string(doc.Repository.Directory)),
 		Files: []registry.File{{URL: string(doc.Dist.Tarball), Digest: digest(string(doc.Dist.Integrity), string(doc.Dist.Shasum))}},
 	}
+	var required []string
+	for _, declared := range []manifest.Texts{doc.Dependencies, doc.OptionalDependencies, doc.PeerDependencies} {
+		for dependency, requirement := range declared {
+			required = append(required, dependency+" "+string(requirement))
+		}
+	}
+	info.Requires = registry.Requirements(required)
 	if doc.MCPName != "" {
 		info.Servers = []string{string(doc.MCPName)}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +31,7 @@ type Client struct {
 
 // New returns a client of the index at base.
 func New(layer *web.Layer, base string, verifier *provenance.Verifier) *Client {
-	return &Client{layer.Client(web.Service{Name: facts.PyPI, Trusted: []string{base}}), base, verifier}
+	return &Client{layer.Client(web.Service{Name: facts.PyPI, Trusted: []string{base}, NoHTML: true}), base, verifier}
 }
 
 // Base returns the index's address.
@@ -43,6 +44,7 @@ type document struct {
 		HomePage                      string            `json:"home_page"`
 		ProjectURLs                   map[string]string `json:"project_urls"`
 		Classifiers                   []string
+		RequiresDist                  []string `json:"requires_dist"`
 		Yanked                        bool
 	}
 	URLs      []file
@@ -113,13 +115,24 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: registry.NamedServers(doc.Info.Description),
 		},
-		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, &doc),
+		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, &doc), Requires: doc.requires(),
 		Readme: registry.Readme{Path: "README", Text: doc.Info.Description},
 	}
 	if version == "" {
 		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")
 	}
 	return facts.Found(info), false
+}
+
+var requirementName = regexp.MustCompile(`^\s*([\w.-]*)\s*(.*)`)
+
+func (doc *document) requires() string {
+	var lines []string
+	for _, requirement := range doc.Info.RequiresDist {
+		m := requirementName.FindStringSubmatch(requirement)
+		lines = append(lines, normal(m[1])+" "+m[2])
+	}
+	return registry.Requirements(lines)
 }
 
 func (doc *document) license() string {
@@ -139,13 +152,11 @@ func (doc *document) history() *registry.History {
 	if doc.Ownership.Organization != "" {
 		history.Owners = append(history.Owners, "org:"+strings.ToLower(doc.Ownership.Organization))
 	}
-	files := slices.Clone(doc.URLs)
-	for _, uploads := range doc.Releases {
+	for version, uploads := range doc.Releases {
 		for _, u := range uploads {
-			files = append(files, file{upload: u})
+			history.Note(version, u.Uploaded)
 		}
 	}
-	history.FirstRelease = earliest(files)
 	return &history
 }
 
@@ -180,14 +191,43 @@ func (c *Client) files(name string, doc *document) []registry.File {
 	return files
 }
 
-// History reads the project's document.
+// simpleIndex is a project's page in the Simple API, whose files do not say which version they are of.
+type simpleIndex struct {
+	Versions []string
+	Files    []struct {
+		Filename string
+		Uploaded time.Time `json:"upload-time"`
+	}
+}
+
+// History reads the project's document, and the Simple API if that lacks its deprecated list of releases.
 func (c *Client) History(ctx context.Context, name string) facts.Fact[registry.History] {
 	latest := c.Release(ctx, name, "")
 	if latest.Value == nil {
 		return facts.Unavailable[registry.History](latest.Outage)
 	}
-	return facts.Found(*latest.Value.History)
+	history := *latest.Value.History
+	if history.Published != nil {
+		return facts.Found(history)
+	}
+	reply, err := c.Get(ctx, c.base+"/simple/"+project(name, ""), http.Header{"Accept": {"application/vnd.pypi.simple.v1+json"}})
+	if err != nil && !web.IsStatus(err, http.StatusNotFound) {
+		return facts.Unavailable[registry.History](c.Outage(err))
+	}
+	// A mirror may have only the HTML form, which has no dates. They then stay unknown.
+	var index simpleIndex
+	_ = json.Unmarshal(reply.Body, &index)
+	for _, f := range index.Files {
+		version := ""
+		if m := fileVersion.FindStringSubmatch(f.Filename); m != nil && slices.Contains(index.Versions, m[1]) {
+			version = m[1]
+		}
+		history.Note(version, f.Uploaded)
+	}
+	return facts.Found(history)
 }
+
+var fileVersion = regexp.MustCompile(`-(\d[^-]*?)(?:-.*\.whl|\.tar\.gz|\.zip)$`)
 
 // Provenance verifies the attestation of the first file that has one, since PyPI keeps them by file.
 func (c *Client) Provenance(ctx context.Context, info *registry.Info) facts.Fact[facts.Provenance] {

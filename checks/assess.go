@@ -1,0 +1,144 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
+)
+
+// sightings holds each check's observations, in the order of the checks.
+type sightings [][]observation
+
+// Run judges a server. The caller fills in the result's trigger and tool changes.
+func Run(s *facts.Server, now time.Time) evidence.Result { return look(s, now).result(s, now) }
+
+// Assess is [Run] with what follows for each of the server's subjects.
+func Assess(s *facts.Server, now time.Time) facts.Assessment {
+	seen := look(s, now)
+	a := facts.Assessment{Result: seen.result(s, now), Findings: seen.findings(now), Packages: map[string]facts.Assessed{}}
+	for i := range s.Packages {
+		p := &s.Packages[i]
+		if _, twice := a.Packages[p.Subject()]; twice || p.Unchecked != "" {
+			continue
+		}
+		assessed := facts.Assessed{Proof: ownership(s, p), Advisories: catalog(p)}
+		if assessed.Proof != "" || vouchedFor(s) {
+			assessed.Answer = seen.answer(s, p, now)
+		} else if alone := aloneServer(s, p); alone != nil {
+			if assessed.Answer = look(alone, now).answer(alone, p, now); assessed.Answer != nil {
+				assessed.Answer.Alone, assessed.Answer.Unproven = true, assessed.Answer.RepositoryLink != evidence.LinkConfirmed
+			}
+		}
+		a.Packages[p.Subject()] = assessed
+	}
+	return a
+}
+
+func look(s *facts.Server, now time.Time) sightings {
+	var seen sightings
+	for _, d := range Definitions() {
+		all := d.run(s, now)
+		for i := range all {
+			if o := &all[i]; o.rank == critical || o.rank == failed {
+				o.Finding = findingID(d.ID, o.Code, o.identity...)
+			}
+		}
+		seen = append(seen, d.bridge(d.withStanding(all, &s.Past), &s.Past))
+	}
+	return seen
+}
+
+func (seen sightings) result(s *facts.Server, now time.Time) evidence.Result {
+	result := evidence.Result{CheckedAt: now, Method: Method}
+	for i, d := range Definitions() {
+		result.Checks = append(result.Checks, d.conclude(seen[i], s.Decisions))
+	}
+	result.Decisions = bearing(s.Decisions, result.Checks)
+	tally := Judge(result.Checks, result.Decisions)
+	result.Verdict, result.Score, result.Unmet = tally.Verdict, tally.Score, tally.Unmet
+	result.Earned, result.Checked = tally.Earned, tally.Checked
+	result.RepositoryLink, result.LinkBasis = repositoryLink(s)
+	result.Repository, result.Packages = coveredRepository(s), coveredPackages(s)
+	return result
+}
+
+// findings returns the critical findings that are a subject's own, dismissed or not.
+func (seen sightings) findings(now time.Time) map[string][]evidence.Finding {
+	found := map[string][]evidence.Finding{}
+	for i, d := range Definitions() {
+		for _, o := range seen[i] {
+			if o.rank == critical && o.subject != "" {
+				e := o.Evidence
+				e.Earlier = false
+				found[o.subject] = append(found[o.subject], evidence.Finding{Check: d.ID, ID: o.Finding, Version: o.version, From: o.from, At: cmp.Or(o.at, now), Evidence: &e})
+			}
+		}
+	}
+	return found
+}
+
+// answer is the server's verdict as it bears on the checked version of one package: without the
+// advisories on other versions, and without a withhold, which follows the subject by itself.
+func (seen sightings) answer(s *facts.Server, p *facts.Package, now time.Time) *evidence.Answer {
+	if p.Release.Outage != nil {
+		return nil
+	}
+	answer := &evidence.Answer{Version: p.Version, CheckedAt: now}
+	var all []evidence.Check
+	for i, d := range Definitions() {
+		bearing := slices.DeleteFunc(slices.Clone(seen[i]), func(o observation) bool { return o.otherVersion })
+		all = append(all, d.conclude(bearing, s.Decisions))
+		// The package's own findings are kept apart, where a dismissal reaches them later too.
+		if slices.ContainsFunc(bearing, func(o observation) bool {
+			return o.rank == critical && o.subject != p.Subject() && !dismissed(s.Decisions, o.Finding)
+		}) {
+			answer.Critical = append(answer.Critical, d.ID)
+		}
+	}
+	tally := Judge(all, nil)
+	if blind(all) && !slices.Contains(tally.Unmet, evidence.ConditionCritical) && !repositoryFailed(all) {
+		return nil
+	}
+	answer.Verdict, answer.Score = tally.Verdict, &tally.Score
+	answer.RepositoryLink, _ = repositoryLink(s)
+	return answer
+}
+
+func blind(all []evidence.Check) bool {
+	return slices.ContainsFunc(all, func(c evidence.Check) bool { return c.Status == evidence.Error })
+}
+
+func repositoryFailed(all []evidence.Check) bool {
+	return slices.ContainsFunc(all, func(c evidence.Check) bool { return c.ID == SourceRepository && c.Status == evidence.Fail })
+}
+
+// aloneServer is a package with nothing that its listing added, as the check command judges it. It is
+// nil when the listing's other packages left no room to read this one, which says nothing of it.
+func aloneServer(s *facts.Server, p *facts.Package) *facts.Server {
+	if p.Archive.Value != nil && p.Archive.Value.Unread == facts.ArchiveCrowdedOut {
+		return nil
+	}
+	key := p.Subject()
+	alone := &facts.Server{
+		Name: key, Repository: p.Home, Packages: []facts.Package{*p}, Decisions: s.Decisions,
+		Past: facts.Past{Standing: map[string][]evidence.Finding{key: s.Past.Standing[key]}, Waived: s.Past.Waived},
+	}
+	for _, list := range s.ToolLists {
+		if list.Subject == key {
+			list.Repeats = false
+			alone.ToolLists = append(alone.ToolLists, list)
+		}
+	}
+	if p.Home != nil && s.Repository != nil && p.Home.Address.Key() == s.Repository.Address.Key() {
+		// What a repository's check last gave is no claim of the listing's.
+		for _, c := range s.Past.Checks {
+			if c.ID == scorecardID {
+				alone.Past.Checks, alone.Past.Stands = []evidence.Check{c}, s.Past.Stands
+			}
+		}
+	}
+	return alone
+}

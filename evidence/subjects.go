@@ -1,0 +1,57 @@
+package evidence
+
+import "time"
+
+// VerdictUnknown is the answer for a subject, or a version of one, that was not checked.
+const VerdictUnknown Verdict = "unknown"
+
+// Subjects is a site's /api/v1/subjects.json: the answer for each thing that people run.
+type Subjects struct {
+	Format      int       `json:"format"`
+	GeneratedAt time.Time `json:"generated_at"`
+	// Subjects are sorted by key.
+	Subjects []Subject `json:"subjects"`
+}
+
+// Subject is a package, an image, a bundle, a repository or an endpoint.
+type Subject struct {
+	// Key is "KIND:NAME" with the name in its normal form, "git:HOST/PATH" with "#FOLDER" if it has one,
+	// or an endpoint's address in its normal form with the fixed parameters of its query.
+	Key string `json:"key"`
+	// Kind is a package's registry, "git" or "remote".
+	Kind string `json:"kind"`
+	// Name is as Listing spells it.
+	Name string `json:"name"`
+	// Listing is the owner when Proof is set, and else the first to claim the subject.
+	Listing string `json:"listing"`
+	Proof   Proof  `json:"proof,omitempty"`
+	// Since and Published order the claims on endpoints that nobody owns.
+	Since     time.Time `json:"since,omitzero"`
+	Published time.Time `json:"published,omitzero"`
+	// Withheld, and a finding or an advisory that covers a version, make that version not_verified for good.
+	Withheld   bool       `json:"withheld,omitempty"`
+	Findings   []Finding  `json:"findings,omitempty"`
+	Advisories []Advisory `json:"advisories,omitempty"`
+	// Latest is what an unpinned command runs. Gone is set when the registry has no release any more.
+	Latest string `json:"latest,omitempty"`
+	Gone   bool   `json:"gone,omitempty"`
+	// Answers has one for each version that was checked, or one without a version for the whole subject.
+	Answers []Answer `json:"answers"`
+}
+
+// Answer is the verdict on one version of a subject.
+type Answer struct {
+	Version string  `json:"version,omitempty"`
+	Verdict Verdict `json:"verdict"`
+	// Listing is set when the verdict is another listing's than the subject's.
+	Listing        string    `json:"listing,omitempty"`
+	Score          *int      `json:"score,omitempty"`
+	CheckedAt      time.Time `json:"checked_at,omitzero"`
+	RepositoryLink Link      `json:"repository_link,omitempty"`
+	// Critical holds the ids of the checks that failed critically.
+	Critical []string `json:"critical,omitempty"`
+	// Alone is set when a package was judged without any listing, on the repository that it names itself.
+	Alone bool `json:"alone,omitempty"`
+	// Unproven is set when nothing ties the subject to the repository or the listing that was judged.
+	Unproven bool `json:"unproven,omitempty"`
+}

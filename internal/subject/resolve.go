@@ -1,0 +1,236 @@
+package subject
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
+)
+
+// Listing is the little of a record that [Resolve] needs.
+type Listing struct {
+	Entry     evidence.IndexEntry
+	Decisions []evidence.Decision
+	Claims    []evidence.Claim
+}
+
+// stake is one listing's claim on the subject at hand.
+type stake struct {
+	evidence.Claim
+	*Listing
+}
+
+func (s *stake) delisted() bool { return s.Entry.Verdict == evidence.VerdictDelisted }
+
+// Resolve merges the claims of all listings into one answer for each subject and version.
+func Resolve(listings []Listing, now time.Time) evidence.Subjects {
+	type place struct{ listing, claim int }
+	places := map[string][]place{}
+	for i, l := range listings {
+		for n, c := range l.Claims {
+			places[c.Subject] = append(places[c.Subject], place{i, n})
+		}
+	}
+	all := evidence.Subjects{Format: evidence.Format, GeneratedAt: now.UTC(), Subjects: make([]evidence.Subject, 0, len(places))}
+	for _, key := range slices.Sorted(maps.Keys(places)) {
+		stakes := make([]*stake, len(places[key]))
+		for i, at := range places[key] {
+			stakes[i] = &stake{listings[at.listing].Claims[at.claim], &listings[at.listing]}
+		}
+		if s := resolve(stakes, now); len(s.Answers)+len(s.Findings)+len(s.Advisories) > 0 || s.Withheld {
+			all.Subjects = append(all.Subjects, s)
+		}
+	}
+	return all
+}
+
+func resolve(stakes []*stake, now time.Time) evidence.Subject {
+	slices.SortFunc(stakes, byClaim)
+	claimants := only(stakes, func(s *stake) bool { return !s.Dropped })
+	newest := slices.MaxFunc(stakes, func(a, b *stake) int { return a.LookedAt.Compare(b.LookedAt) })
+	owners := ownersAmong(claimants, newest)
+	s := ownFacts(stakes, owners)
+	s.Gone = newest.Gone
+
+	speaker := stakes[0]
+	switch {
+	case len(claimants) == 0:
+	case ecosystem.Of(speaker.Kind) != nil:
+		s.Answers = versionAnswers(claimants, owners, s.Latest, now)
+	case len(owners) > 0:
+		for _, owner := range owners {
+			s.Answers = append(s.Answers, listingAnswer(owner, now))
+		}
+		s.Answers = []evidence.Answer{slices.MinFunc(s.Answers, worstFirst)}
+	default:
+		// An index does not say who came first, so there the worst of them stands.
+		for _, c := range only(claimants, func(c *stake) bool {
+			return c == speaker || speaker.Since.IsZero() && c.delisted() == speaker.delisted()
+		}) {
+			s.Answers = append(s.Answers, borrowedAnswer(c, now))
+		}
+		s.Answers = []evidence.Answer{slices.MinFunc(s.Answers, worstFirst)}
+	}
+	if len(owners) > 0 {
+		// The owner that speaks is the one whose verdict an unpinned command gets.
+		at := max(0, slices.IndexFunc(s.Answers, func(a evidence.Answer) bool { return a.Version == s.Latest }))
+		speaker = owners[max(0, slices.IndexFunc(owners, func(o *stake) bool { return o.Entry.Name == s.Answers[at].Listing }))]
+		s.Proof = cmp.Or(speaker.Proof, evidence.ProofOperator)
+	} else if speaker.Kind == Remote {
+		s.Since, s.Published = speaker.Since, speaker.Published
+	}
+	s.Key, s.Kind, s.Name, s.Listing = speaker.Subject, speaker.Kind, speaker.Name, speaker.Entry.Name
+	for i, answer := range s.Answers {
+		if s.Answers[i] = withOwnFaults(&s, answer, answer.Version); answer.Alone || answer.Unproven || answer.Listing == s.Listing {
+			s.Answers[i].Listing = ""
+		}
+	}
+	return s
+}
+
+func only(stakes []*stake, keep func(*stake) bool) []*stake {
+	return slices.DeleteFunc(slices.Clone(stakes), func(s *stake) bool { return !keep(s) })
+}
+
+func rankOf(last bool) int {
+	if last {
+		return 1
+	}
+	return 0
+}
+
+// byClaim puts the first claimant first. One that has left gives way, unless it was withheld: a new name must not undo that.
+func byClaim(a, b *stake) int {
+	left := func(s *stake) int { return rankOf(s.delisted() && !evidence.Withheld(s.Decisions)) }
+	return cmp.Or(rankOf(a.Dropped)-rankOf(b.Dropped), left(a)-left(b), byDate(a.Since, b.Since, a.Published, b.Published), strings.Compare(a.Entry.Name, b.Entry.Name))
+}
+
+func byDate(sinceA, sinceB, publishedA, publishedB time.Time) int {
+	return cmp.Or(sinceA.Compare(sinceB), rankOf(publishedA.IsZero())-rankOf(publishedB.IsZero()), publishedA.Compare(publishedB))
+}
+
+// ownersAmong returns the claimants that own the subject. newest has had the last look at a package.
+func ownersAmong(claimants []*stake, newest *stake) []*stake {
+	official := slices.ContainsFunc(claimants, func(s *stake) bool { return s.Entry.Source == evidence.SourceOfficial && !s.delisted() })
+	owners := only(claimants, func(s *stake) bool {
+		// A listing that is no longer checked cannot know that the package has stopped naming it.
+		disowned := s.Proof == evidence.ProofName && newest.LookedAt.After(s.LookedAt) && !newest.Gone && newest.Latest != s.Latest &&
+			!slices.Contains(newest.Servers, s.Entry.Name)
+		return Proved(s.Proof) && !disowned || s.Proof == evidence.ProofRegistry && !official
+	})
+	if len(owners) > 0 {
+		return owners
+	}
+	return only(claimants, func(s *stake) bool { return s.Operator })
+}
+
+// ownFacts gathers what is true of the subject itself, whichever listing made it known.
+func ownFacts(stakes, owners []*stake) evidence.Subject {
+	s := evidence.Subject{Answers: []evidence.Answer{}}
+	var found, cleared []evidence.Finding
+	var lookedAt, advisedAt time.Time
+	dismissed := map[string]bool{}
+	for _, c := range stakes {
+		found, cleared = append(found, c.Findings...), append(cleared, c.Cleared...)
+		if c.Latest != "" && (s.Latest == "" || c.LookedAt.After(lookedAt)) {
+			s.Latest, lookedAt = c.Latest, c.LookedAt
+		}
+		if c.AdvisedAt.After(advisedAt) {
+			s.Advisories, advisedAt = c.Advisories, c.AdvisedAt
+		}
+		for _, d := range c.Decisions {
+			switch {
+			case d.Subject != "" && d.Subject != c.Subject:
+			case d.Action == evidence.Dismiss:
+				dismissed[d.Finding] = true
+			case d.Action == evidence.Withhold:
+				s.Withheld = s.Withheld || d.Subject != "" || c.Owned || slices.Contains(owners, c)
+			}
+		}
+	}
+	for _, f := range Standing(found, cleared) {
+		if f.Evidence = nil; !dismissed[f.ID] {
+			s.Findings = append(s.Findings, f)
+		}
+	}
+	s.Advisories = slices.DeleteFunc(slices.Clone(s.Advisories), func(a evidence.Advisory) bool { return dismissed[a.Finding] })
+	return s
+}
+
+// versionAnswers gives each checked version the worst verdict of its owners, or with none, its newest verdict
+// alone. An earlier version keeps that of a listing that owned it then.
+func versionAnswers(claimants, owners []*stake, latest string, now time.Time) []evidence.Answer {
+	judges, prefer := owners, worstFirst
+	if len(owners) == 0 {
+		judges, prefer = claimants, func(a, b evidence.Answer) int {
+			return cmp.Or(rankOf(!isCurrent(a.Verdict))-rankOf(!isCurrent(b.Verdict)), b.CheckedAt.Compare(a.CheckedAt), worstFirst(a, b))
+		}
+	}
+	best := map[string]evidence.Answer{}
+	for _, c := range claimants {
+		judge := len(owners) == 0 || slices.Contains(owners, c)
+		for _, answer := range c.Answers {
+			if counts := judge && (answer.Alone || len(owners) > 0) || c.Owned && !answer.Alone && answer.Version != latest; !counts {
+				continue
+			}
+			if answer = aged(answer, now); answer.Verdict == evidence.VerdictStale && answer.Version != latest {
+				answer.Critical = nil // those were the listing's, which has moved on
+			}
+			if answer.Listing = c.Entry.Name; c.delisted() {
+				answer.Verdict, answer.Score = evidence.VerdictDelisted, nil
+			}
+			if old, seen := best[answer.Version]; !seen || prefer(answer, old) < 0 {
+				best[answer.Version] = answer
+			}
+		}
+	}
+	if len(best) == 0 {
+		answer := evidence.Answer{Verdict: evidence.VerdictPending, Listing: judges[0].Entry.Name, Unproven: len(owners) == 0}
+		if judges[0].delisted() {
+			answer.Verdict = evidence.VerdictDelisted
+		}
+		return []evidence.Answer{answer}
+	}
+	return slices.SortedFunc(maps.Values(best), func(a, b evidence.Answer) int {
+		return cmp.Or(b.CheckedAt.Compare(a.CheckedAt), strings.Compare(b.Version, a.Version))
+	})
+}
+
+func listingAnswer(s *stake, now time.Time) evidence.Answer {
+	e := &s.Entry
+	return aged(evidence.Answer{
+		Verdict: e.Verdict, Listing: e.Name, Score: e.Score, CheckedAt: *cmp.Or(e.CheckedAt, &time.Time{}), RepositoryLink: e.RepositoryLink, Critical: e.Critical,
+	}, now)
+}
+
+// borrowedAnswer is for what nobody owns and no check covers by itself. An endpoint was at least probed for its claimant.
+func borrowedAnswer(first *stake, now time.Time) evidence.Answer {
+	answer := withoutFaults(listingAnswer(first, now))
+	if first.Kind != Remote {
+		if answer.Score, answer.RepositoryLink = nil, evidence.LinkUnconfirmed; isCurrent(answer.Verdict) {
+			answer.Verdict = evidence.VerdictInsufficientData
+		}
+	}
+	return answer
+}
+
+// withoutFaults keeps a listing's faults from passing to what it is not shown to own.
+func withoutFaults(answer evidence.Answer) evidence.Answer {
+	if answer.Unproven, answer.Critical = true, nil; answer.Verdict == evidence.VerdictNotVerified {
+		answer.Verdict, answer.Score = evidence.VerdictInsufficientData, nil
+	}
+	return answer
+}
+
+func worstFirst(a, b evidence.Answer) int {
+	gone := func(x evidence.Answer) int {
+		return rankOf(!isCurrent(x.Verdict)) + rankOf(x.Verdict == evidence.VerdictDelisted)
+	}
+	return cmp.Or(gone(a)-gone(b), len(b.Critical)-len(a.Critical), Rank(a.Verdict)-Rank(b.Verdict),
+		rankOf(a.RepositoryLink == evidence.LinkConfirmed)-rankOf(b.RepositoryLink == evidence.LinkConfirmed),
+		*cmp.Or(a.Score, new(0))-*cmp.Or(b.Score, new(0)), strings.Compare(a.Listing, b.Listing))
+}
