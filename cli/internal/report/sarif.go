@@ -41,7 +41,7 @@ func SARIF(r *evidence.Record, target string) sarif.Log {
 	return log
 }
 
-// locate returns the file that the evidence names, else the project's manifest, since GitHub shows only results with a file.
+// locate returns the file that the evidence names, else the project's manifest, so that a viewer has something to show.
 func locate(target string, e evidence.Evidence) (file string, line int) {
 	isFile := func(path string) bool {
 		info, err := os.Stat(path)

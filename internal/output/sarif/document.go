@@ -21,8 +21,9 @@ type (
 	}
 	rule struct {
 		ID               string `json:"id"`
-		ShortDescription text   `json:"shortDescription,omitzero"`
-		Help             text   `json:"help,omitzero"`
+		ShortDescription text   `json:"shortDescription"`
+		FullDescription  text   `json:"fullDescription"`
+		Help             text   `json:"help"`
 	}
 	text struct {
 		Text string `json:"text"`
@@ -40,12 +41,12 @@ type (
 		RuleIndex    int               `json:"ruleIndex"`
 		Level        Level             `json:"level"`
 		Message      text              `json:"message"`
-		Locations    []location        `json:"locations,omitempty"`
+		Locations    []location        `json:"locations"`
 		Fingerprints map[string]string `json:"partialFingerprints,omitempty"`
 		Suppressions []suppression     `json:"suppressions,omitempty"`
 	}
 	location struct {
-		Physical physicalLocation  `json:"physicalLocation,omitzero"`
+		Physical physicalLocation  `json:"physicalLocation"`
 		Logical  []logicalLocation `json:"logicalLocations,omitempty"`
 	}
 	physicalLocation struct {
@@ -54,7 +55,7 @@ type (
 		} `json:"artifactLocation"`
 		Region struct {
 			StartLine int `json:"startLine"`
-		} `json:"region,omitzero"`
+		} `json:"region"`
 	}
 	logicalLocation struct {
 		Name string `json:"name"`

@@ -2,6 +2,7 @@
 package sarif
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -27,6 +28,13 @@ const (
 	Note    Level = "note"
 )
 
+const (
+	// noFile is the place of a result that has none, since GitHub rejects a whole log over one without a file and a line.
+	noFile = "no-file"
+	// maxDescription is GitHub's limit.
+	maxDescription = 1024
+)
+
 // Log is one run of a command.
 type Log struct {
 	Rules   []Rule
@@ -42,7 +50,7 @@ type Rule struct {
 	Help string
 }
 
-// Result is one finding. Give it a File, a Subject or both; GitHub shows only results with a file.
+// Result is one finding. Give it a File, a Subject or both.
 type Result struct {
 	RuleID string
 	Level  Level
@@ -62,7 +70,8 @@ func (l Log) Write(w io.Writer) error {
 	out := run{Results: []result{}, Invocations: []invocation{{ExecutionSuccessful: len(l.Errors) == 0}}}
 	out.Tool.Driver = driver{Name: "mcpassay", Version: version.String()}
 	for _, r := range l.Rules {
-		out.Tool.Driver.Rules = append(out.Tool.Driver.Rules, rule{ID: r.ID, ShortDescription: text{r.Summary}, Help: text{r.Help}})
+		full := safetext.Cap(strings.TrimSpace(r.Summary+". "+r.Help), maxDescription)
+		out.Tool.Driver.Rules = append(out.Tool.Driver.Rules, rule{r.ID, text{r.Summary}, text{full}, text{cmp.Or(r.Help, full)}})
 	}
 	for _, cause := range l.Errors {
 		out.Invocations[0].Notifications = append(out.Invocations[0].Notifications, notification{Error, message(cause)})
@@ -85,7 +94,6 @@ func (r Result) encode(ruleIndex int) result {
 	var at location
 	if r.File != "" {
 		at.Physical.Artifact.URI = fileURI(r.File)
-		at.Physical.Region.StartLine = r.Line
 	}
 	if r.Subject != "" {
 		at.Logical = []logicalLocation{{Name: safetext.Line(r.Subject)}}
@@ -93,9 +101,8 @@ func (r Result) encode(ruleIndex int) result {
 		sum := sha256.Sum256([]byte(strings.Join([]string{r.RuleID, at.Physical.Artifact.URI, r.Subject, r.Message}, "\x00")))
 		out.Fingerprints = map[string]string{"mcpassay/v1": hex.EncodeToString(sum[:16])}
 	}
-	if r.File != "" || r.Subject != "" {
-		out.Locations = []location{at}
-	}
+	at.Physical.Artifact.URI, at.Physical.Region.StartLine = cmp.Or(at.Physical.Artifact.URI, noFile), max(r.Line, 1)
+	out.Locations = []location{at}
 	if r.Suppressed != "" {
 		out.Suppressions = []suppression{{Kind: "external", Justification: safetext.Line(r.Suppressed)}}
 	}

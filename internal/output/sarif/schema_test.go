@@ -3,6 +3,7 @@
 package sarif
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/mcpassay/mcpassay/internal/output/sarif/sariftest"
@@ -17,5 +18,10 @@ func TestLogsFollowTheSchema(t *testing.T) {
 	wrong := Log{Rules: sample.Rules, Results: []Result{{RuleID: "first", Level: "grave"}}}
 	if sariftest.Validate(written(t, wrong)) == nil {
 		t.Error("the schema accepts an unknown level")
+	}
+	for _, key := range []string{`"physicalLocation"`, `"fullDescription"`} {
+		if sariftest.Validate(bytes.ReplaceAll(written(t, sample), []byte(key), []byte(`"properties"`))) == nil {
+			t.Errorf("a log with no %s is taken to be fit for GitHub", key)
+		}
 	}
 }

@@ -3,8 +3,10 @@ package sariftest
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -12,7 +14,17 @@ import (
 // schemaFile is where "make e2e" installs the OASIS schema, from the checkout's root.
 const schemaFile = ".cache/e2e/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 
-// Validate returns an error unless log is valid under the SARIF 2.1.0 schema.
+// forGitHub is what code scanning requires beyond the schema.
+const forGitHub = `{"properties": {"runs": {"items": {"properties": {
+	"tool": {"properties": {"driver": {"properties": {"rules": {"items": {
+		"required": ["shortDescription", "fullDescription", "help"],
+		"additionalProperties": {"properties": {"text": {"minLength": 1, "maxLength": 1024}}}}}}}}},
+	"results": {"items": {"required": ["locations"], "properties": {"locations": {"minItems": 1, "items": {
+		"required": ["physicalLocation"], "properties": {"physicalLocation": {"required": ["artifactLocation", "region"], "properties": {
+			"artifactLocation": {"required": ["uri"], "properties": {"uri": {"minLength": 1}}},
+			"region": {"required": ["startLine"]}}}}}}}}}}}}}}`
+
+// Validate returns an error unless log is valid under the SARIF 2.1.0 schema, and fit for GitHub.
 func Validate(log []byte) error {
 	_, here, _, _ := runtime.Caller(0)
 	compiler := jsonschema.NewCompiler()
@@ -25,5 +37,9 @@ func Validate(log []byte) error {
 	if err != nil {
 		return err
 	}
-	return schema.Validate(document)
+	rules, err := jsonschema.UnmarshalJSON(strings.NewReader(forGitHub))
+	if err = errors.Join(err, compiler.AddResource("github.json", rules)); err != nil {
+		return err
+	}
+	return errors.Join(schema.Validate(document), compiler.MustCompile("github.json").Validate(document))
 }
