@@ -62,7 +62,7 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 		registries: map[string]registry.Registry{}, shared: map[string]bool{}, slots: make(chan struct{}, archiveSlots),
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
 		archives: &downloads{layer: layer},
-		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
+		sigstore: layer.Client(provenance.Service()),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
 	for _, driver := range list.Drivers {

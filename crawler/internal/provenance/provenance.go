@@ -114,14 +114,21 @@ func asBundle(raw json.RawMessage) json.RawMessage {
 		Material struct {
 			Certificate json.RawMessage
 			Entries     json.RawMessage `json:"transparency_entries"`
+			// An entry of Rekor v2 has no time of its own, and needs one of these.
+			Timestamps [][]byte
 		} `json:"verification_material"`
 	}
 	if json.Unmarshal(raw, &attestation) != nil || attestation.Version != 1 {
 		return nil
 	}
+	var stamps []string
+	for _, stamp := range attestation.Material.Timestamps {
+		stamps = append(stamps, `{"signedTimestamp":"`+base64.StdEncoding.EncodeToString(stamp)+`"}`)
+	}
 	return slices.Concat(
 		[]byte(`{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json","verificationMaterial":{"certificate":{"rawBytes":`),
 		attestation.Material.Certificate, []byte(`},"tlogEntries":`), attestation.Material.Entries,
+		[]byte(`,"timestampVerificationData":{"rfc3161Timestamps":[`+strings.Join(stamps, ",")+`]}`),
 		[]byte(`},"dsseEnvelope":{"payloadType":"application/vnd.in-toto+json","payload":`), attestation.Envelope.Statement,
 		[]byte(`,"signatures":[{"sig":`), attestation.Envelope.Signature, []byte(`}]}}`))
 }

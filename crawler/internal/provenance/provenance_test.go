@@ -296,3 +296,16 @@ func BenchmarkVerify(b *testing.B) {
 		}
 	}
 }
+
+func TestRekorV2NeedsItsTimestamp(t *testing.T) {
+	v, build := New(nil, write(t, authority.TrustedRoot())), notes
+	build.RekorV2 = true
+	wantFact(t, "npm", checkNPM(t, v, npmReply(build)), facts.Found(attested))
+
+	reply := must(authority.PyPI(build, wheel, wheelSum[:]))
+	checkPyPI := func(reply []byte) facts.Fact[facts.Provenance] {
+		return v.PyPI(t.Context(), reply, wheel, hex.EncodeToString(wheelSum[:]))
+	}
+	wantFact(t, "PyPI", checkPyPI(reply), facts.Found(attested))
+	wantOutcome(t, "with no timestamp", checkPyPI(bytes.Replace(reply, []byte(`"timestamps"`), []byte(`"other"`), 1)), facts.Unsupported)
+}

@@ -23,6 +23,11 @@ const (
 	retryAfter = 5 * time.Minute
 )
 
+// Service describes Sigstore's TUF repository. Its address is ours and no stranger's, so HTTPS_PROXY applies to it.
+func Service() web.Service {
+	return web.Service{Name: facts.Sigstore, Trusted: []string{tuf.DefaultMirror}}
+}
+
 // trust is a trust root with its verifier.
 type trust struct {
 	root     *root.TrustedRoot

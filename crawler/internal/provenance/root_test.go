@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -136,4 +137,11 @@ func TestTUFRefusesASwappedRoot(t *testing.T) {
 	files["trusted_root.json"] = []byte(strings.Replace(string(authority.TrustedRoot()), "rekor", "recor", 1))
 	v, _ := viaTUF(t, files, new(atomic.Bool))
 	wantFact(t, "swapped", checkNPM(t, v, npmReply(notes)), sigstoreOutage(facts.BadReply))
+}
+
+// The HTTP layer takes only a trusted address through the proxy.
+func TestTheTUFRepositoryIsTrusted(t *testing.T) {
+	if address := New(nil, "").root.tuf.RepositoryBaseURL; !slices.Contains(Service().Trusted, address) {
+		t.Errorf("%s is not among %q", address, Service().Trusted)
+	}
 }

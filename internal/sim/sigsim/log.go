@@ -19,13 +19,16 @@ const logHost = "rekor.example"
 const (
 	entryForm = `{"apiVersion":"0.0.1","kind":"dsse","spec":{"envelopeHash":{"algorithm":"sha256","value":"%x"},` +
 		`"payloadHash":{"algorithm":"sha256","value":"%x"},"signatures":[{"signature":"%s","verifier":"%s"}]}}`
+	entryFormV2 = `{"apiVersion":"0.0.2","kind":"hashedrekord","spec":{"hashedRekordV002":{"data":{"algorithm":"SHA2_256","digest":"%s"},` +
+		`"signature":{"content":"%s","verifier":{"keyDetails":"PKIX_ECDSA_P256_SHA_256","x509Certificate":{"rawBytes":"%s"}}}}}}`
 	promiseForm = `{"body":"%s","integratedTime":%d,"logID":"%x","logIndex":0}`
 )
 
-// record enters a signature in a log of its own, whose tree is that one leaf, and returns the entry with
-// the log's promise and proof.
+var encode = base64.StdEncoding.EncodeToString
+
+// record enters a signature in the log, and returns the entry with the log's promise.
 func (a *Authority) record(signed envelope, certificate []byte) (json.RawMessage, error) {
-	encode, log := base64.StdEncoding.EncodeToString, a.signatureLog
+	log := a.signatureLog
 	whole, err := json.Marshal(signed)
 	if err != nil {
 		return nil, err
@@ -36,20 +39,32 @@ func (a *Authority) record(signed envelope, certificate []byte) (json.RawMessage
 	if err != nil {
 		return nil, err
 	}
-	treeHash := sha256.Sum256(slices.Concat([]byte{0}, body))
-	checkpoint := fmt.Sprintf("%s - 1\n1\n%s\n", logHost, encode(treeHash[:]))
+	return a.prove(logHost+" - 1", &protorekor.TransparencyLogEntry{
+		KindVersion: &protorekor.KindVersion{Kind: "dsse", Version: "0.0.1"}, CanonicalizedBody: body,
+		IntegratedTime: signedAt.Unix(), InclusionPromise: &protorekor.InclusionPromise{SignedEntryTimestamp: promise},
+	})
+}
+
+// recordV2 enters a signature as Rekor v2 does, which gives neither a time nor a promise.
+func (a *Authority) recordV2(message, sig, certificate []byte) (json.RawMessage, error) {
+	digest := sha256.Sum256(message)
+	return a.prove(logHost, &protorekor.TransparencyLogEntry{
+		KindVersion:       &protorekor.KindVersion{Kind: "hashedrekord", Version: "0.0.2"},
+		CanonicalizedBody: fmt.Appendf(nil, entryFormV2, encode(digest[:]), encode(sig), encode(certificate)),
+	})
+}
+
+// prove completes an entry with the proof of a tree that is this one leaf.
+func (a *Authority) prove(origin string, entry *protorekor.TransparencyLogEntry) (json.RawMessage, error) {
+	log, treeHash := a.signatureLog, sha256.Sum256(slices.Concat([]byte{0}, entry.GetCanonicalizedBody()))
+	checkpoint := fmt.Sprintf("%s\n1\n%s\n", origin, encode(treeHash[:]))
 	seal, err := log.sign([]byte(checkpoint))
 	if err != nil {
 		return nil, err
 	}
-	return protojson.Marshal(&protorekor.TransparencyLogEntry{
-		LogId:            &protocommon.LogId{KeyId: log.id[:]},
-		KindVersion:      &protorekor.KindVersion{Kind: "dsse", Version: "0.0.1"},
-		IntegratedTime:   signedAt.Unix(),
-		InclusionPromise: &protorekor.InclusionPromise{SignedEntryTimestamp: promise},
-		InclusionProof: &protorekor.InclusionProof{RootHash: treeHash[:], TreeSize: 1, Checkpoint: &protorekor.Checkpoint{
-			Envelope: fmt.Sprintf("%s\n— %s %s\n", checkpoint, logHost, encode(slices.Concat(log.id[:4], seal))),
-		}},
-		CanonicalizedBody: body,
-	})
+	entry.LogId = &protocommon.LogId{KeyId: log.id[:]}
+	entry.InclusionProof = &protorekor.InclusionProof{RootHash: treeHash[:], TreeSize: 1, Checkpoint: &protorekor.Checkpoint{
+		Envelope: fmt.Sprintf("%s\n— %s %s\n", checkpoint, logHost, encode(slices.Concat(log.id[:4], seal))),
+	}}
+	return protojson.Marshal(entry)
 }

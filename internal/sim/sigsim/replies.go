@@ -3,6 +3,7 @@ package sigsim
 import (
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -36,6 +37,7 @@ type attestation struct {
 	envelope    envelope
 	certificate []byte
 	logEntries  []json.RawMessage
+	timestamps  [][]byte
 }
 
 // NPM returns the reply of npm's attestations route: the registry's publish attestation, which names a key
@@ -50,11 +52,16 @@ func (a *Authority) NPM(b Build, name, version string, sha512 []byte) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
+	stamps := []object{}
+	for _, stamp := range built.timestamps {
+		stamps = append(stamps, object{"signedTimestamp": stamp})
+	}
 	return json.Marshal(object{"attestations": []object{
 		{"predicateType": npmPublish, "bundle": object{"mediaType": bundleType, "dsseEnvelope": published.envelope,
 			"verificationMaterial": object{"publicKey": object{"hint": "SHA256:registry"}, "tlogEntries": published.logEntries}}},
 		{"predicateType": slsaProvenance, "bundle": object{"mediaType": bundleType, "dsseEnvelope": built.envelope,
-			"verificationMaterial": object{"certificate": object{"rawBytes": built.certificate}, "tlogEntries": built.logEntries}}},
+			"verificationMaterial": object{"certificate": object{"rawBytes": built.certificate}, "tlogEntries": built.logEntries,
+				"timestampVerificationData": object{"rfc3161Timestamps": stamps}}}},
 	}})
 }
 
@@ -73,7 +80,7 @@ func (a *Authority) PyPI(b Build, filename string, sha256 []byte) ([]byte, error
 		"attestations": []object{{
 			"version":               1,
 			"envelope":              object{"statement": built.envelope.Payload, "signature": built.envelope.Signatures[0].Sig},
-			"verification_material": object{"certificate": built.certificate, "transparency_entries": built.logEntries},
+			"verification_material": object{"certificate": built.certificate, "transparency_entries": built.logEntries, "timestamps": built.timestamps},
 		}},
 	}}})
 }
@@ -93,14 +100,24 @@ func (a *Authority) attest(b Build, subject object, predicateType string) (attes
 	if err != nil {
 		return attestation{}, err
 	}
-	sig, err := holder.sign(fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement))
+	message := fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement)
+	sig, err := holder.sign(message)
 	if err != nil {
 		return attestation{}, err
 	}
-	signed := envelope{Payload: statement, PayloadType: payloadType, Signatures: []signature{{Sig: sig}}}
-	entry, err := a.record(signed, certificate.Raw)
-	if b.Tampered {
-		signed.Payload = append(signed.Payload, '\n')
+	out := attestation{
+		envelope:    envelope{Payload: statement, PayloadType: payloadType, Signatures: []signature{{Sig: sig}}},
+		certificate: certificate.Raw, logEntries: make([]json.RawMessage, 1),
 	}
-	return attestation{envelope: signed, certificate: certificate.Raw, logEntries: []json.RawMessage{entry}}, err
+	if b.RekorV2 {
+		stamp, stampErr := a.clock.stamp(sig)
+		out.logEntries[0], err = a.recordV2(message, sig, certificate.Raw)
+		out.timestamps, err = [][]byte{stamp}, errors.Join(stampErr, err)
+	} else {
+		out.logEntries[0], err = a.record(out.envelope, certificate.Raw)
+	}
+	if b.Tampered {
+		out.envelope.Payload = append(out.envelope.Payload, '\n')
+	}
+	return out, err
 }

@@ -1,4 +1,4 @@
-// Package sigsim is a simulated Sigstore: a certificate authority, a certificate log and a signature log.
+// Package sigsim is a simulated Sigstore: a certificate authority, a certificate log, a signature log and a clock.
 // Its attestations meet every requirement that real ones do, under its own trust root.
 package sigsim
 
@@ -27,6 +27,7 @@ var (
 type Authority struct {
 	ca, certificateLog, signatureLog signer
 	caCertificate                    *x509.Certificate
+	clock                            clock
 	trustedRoot                      []byte
 }
 
@@ -41,6 +42,8 @@ type Build struct {
 	Workflow string
 	// Tampered alters the statement after it is signed.
 	Tampered bool
+	// RekorV2 gives a log entry with no time in it, and a signed timestamp beside it.
+	RekorV2 bool
 }
 
 // New returns an authority with new keys.
@@ -60,9 +63,14 @@ func New() (*Authority, error) {
 	if err != nil {
 		return nil, err
 	}
+	clock, err := newClock(ca, certificate)
+	if err != nil {
+		return nil, err
+	}
+	clocks := []root.TimestampingAuthority{&root.SigstoreTimestampingAuthority{Root: certificate, Leaf: clock.certificate, URI: "https://tsa.example", ValidityPeriodStart: founded}}
 	trusted, err := root.NewTrustedRoot(root.TrustedRootMediaType01,
 		[]root.CertificateAuthority{&root.FulcioCertificateAuthority{Root: certificate, URI: "https://fulcio.example", ValidityPeriodStart: founded}},
-		certificateLog.asLog("https://ctlog.example"), nil, signatureLog.asLog("https://"+logHost))
+		certificateLog.asLog("https://ctlog.example"), clocks, signatureLog.asLog("https://"+logHost))
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +78,7 @@ func New() (*Authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Authority{ca: ca, certificateLog: certificateLog, signatureLog: signatureLog, caCertificate: certificate, trustedRoot: trustedRoot}, nil
+	return &Authority{ca: ca, certificateLog: certificateLog, signatureLog: signatureLog, caCertificate: certificate, clock: clock, trustedRoot: trustedRoot}, nil
 }
 
 // TrustedRoot returns the trusted_root.json under which the authority's attestations verify.
