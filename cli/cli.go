@@ -66,7 +66,7 @@ func Main(builtin fs.FS, args []string) int {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{builtin: builtin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{builtin: builtin, stdout: safetext.NewLog(os.Stdout), stderr: safetext.NewLog(os.Stderr)}
 	root := a.root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -60,15 +60,21 @@ func (o *operator) write(name, text string) {
 	o.must(os.WriteFile(o.path(name), []byte(text), 0o755))
 }
 
-func (o *operator) run(dir, name string, args ...string) string {
-	o.Helper()
+// try returns all that a program printed.
+func (o *operator) try(dir, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(o.Context(), name, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GITHUB_TOKEN=simulated")
 	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (o *operator) run(dir, name string, args ...string) string {
+	o.Helper()
+	out, err := o.try(dir, name, args...)
 	if err != nil {
 		o.Fatalf("%s %q: %v\n%s", name, args, err, out)
 	}
-	return string(out)
+	return out
 }
 
 func (o *operator) contains(text string, wants ...string) {

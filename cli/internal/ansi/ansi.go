@@ -33,6 +33,6 @@ func For(w io.Writer) Painter {
 
 // IsTerminal reports whether w is a terminal that understands control sequences.
 func IsTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := w.(interface{ Fd() uintptr })
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
