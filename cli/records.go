@@ -11,6 +11,7 @@ import (
 	"github.com/mcpassay/mcpassay/cli/internal/branch"
 	"github.com/mcpassay/mcpassay/cli/internal/jobsummary"
 	"github.com/mcpassay/mcpassay/cli/internal/publish"
+	"github.com/mcpassay/mcpassay/internal/web"
 )
 
 func recordsCommand(a *app) *cobra.Command {
@@ -85,7 +86,7 @@ func (a *app) pushRecords(ctx context.Context, b *branch.Branch, site string) er
 			return err
 		}
 	}
-	if err := b.Push(ctx, site != ""); err != nil {
+	if err := b.Push(ctx, site != "", 4*web.New(a.network).Backoff()); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "Pushed the records.")

@@ -44,6 +44,8 @@ type state struct {
 	Head string `json:"head"`
 	// Tree is the content that the folder had.
 	Tree string `json:"tree"`
+	// Sent holds the commits of pushes since then. One may have arrived though its push seemed to fail.
+	Sent []string `json:"sent,omitempty"`
 }
 
 // Open finds the repository of a data folder.
@@ -90,10 +92,19 @@ func (b *Branch) Pull(ctx context.Context) (from string, err error) {
 	if len(slugs) > 0 {
 		return "", fmt.Errorf("%s %w", filepath.Join(b.data, "servers"), ErrOccupied)
 	}
+	// What an earlier pull noted must not let a folder that this one failed to fill be pushed.
+	if err := os.Remove(b.statePath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
 	heads, err := remoteHeads(ctx)
 	if err != nil {
 		return "", err
 	}
+	defer func() {
+		if err != nil && from != "" {
+			err = errors.Join(err, b.probe(), b.empty())
+		}
+	}()
 	var pulled state
 	switch {
 	case heads[newestRef] != "":
@@ -106,12 +117,27 @@ func (b *Branch) Pull(ctx context.Context) (from string, err error) {
 		_, err = b.inData(ctx, "", "read-tree", "--empty")
 	}
 	if err != nil {
-		return "", err
+		return from, err
 	}
 	if pulled.Tree, err = b.inData(ctx, "", "write-tree"); err != nil {
-		return "", err
+		return from, err
 	}
 	return from, b.remember(pulled)
+}
+
+// probe returns why nothing can be written, if that is so. Git does not always say.
+func (b *Branch) probe() error {
+	path := filepath.Join(b.data, stateFolder, "probe")
+	return cmp.Or(atomicfile.Write(path, make([]byte, 1<<16)), os.Remove(path))
+}
+
+// empty undoes a pull that failed, since git may have cut a file short and the next pull needs an empty folder.
+func (b *Branch) empty() error {
+	names, err := b.files()
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(b.data, name)))
+	}
+	return err
 }
 
 // checkOut writes a branch's records and baseline into the folder, and nothing else that it may hold.
@@ -130,30 +156,4 @@ func (b *Branch) checkOut(ctx context.Context, ref string) (commit string, err e
 		return "", err
 	}
 	return git(ctx, "rev-parse", localRef)
-}
-
-// Push replaces "records", and when published is set "records-published" too, with the folder's content.
-// It fails if "records" has moved since the pull, or exists and was never pulled.
-func (b *Branch) Push(ctx context.Context, published bool) error {
-	tree, err := b.stage(ctx)
-	if err != nil {
-		return err
-	}
-	commit := b.state.Head
-	if commit == "" || tree != b.state.Tree {
-		if commit, err = b.inData(ctx, "", "commit-tree", "--no-gpg-sign", "-m", "Records", tree); err != nil {
-			return err
-		}
-	}
-	args := []string{"push", "--quiet", "--atomic", "--force-with-lease=" + newestRef + ":" + b.state.Head, remote, commit + ":" + newestRef}
-	if published {
-		args = append(args, "+"+commit+":"+publishedRef)
-	}
-	if _, err := git(ctx, args...); err != nil {
-		return fmt.Errorf("%w\nThe branch is replaced only while it is as it was at the last \"records pull\"", err)
-	}
-	if _, err := git(ctx, "update-ref", localRef, commit); err != nil {
-		return err
-	}
-	return b.remember(state{Head: commit, Tree: tree})
 }

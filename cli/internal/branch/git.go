@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/cli/internal/publish"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 // git runs git in the current folder, whose repository has the remote and the credentials for it.
@@ -20,12 +21,16 @@ func git(ctx context.Context, args ...string) (string, error) {
 // inData runs git with the data folder as its work tree and an index of our own, so that the checkout's
 // branch, index and files are never touched.
 func (b *Branch) inData(ctx context.Context, stdin string, args ...string) (string, error) {
+	return b.inFolder(ctx, b.data, stdin, args...)
+}
+
+func (b *Branch) inFolder(ctx context.Context, dir, stdin string, args ...string) (string, error) {
 	// Records are stored byte for byte, and a branch cannot plant a link in the data folder.
 	settings := []string{"-c", "core.autocrlf=false", "-c", "core.symlinks=false"}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir = b.data
+	cmd.Dir = dir
 	cmd.Env = append(os.Environ(),
-		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+b.data, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
+		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
 		"GIT_AUTHOR_NAME=mcpassay", "GIT_AUTHOR_EMAIL=mcpassay@invalid", "GIT_COMMITTER_NAME=mcpassay", "GIT_COMMITTER_EMAIL=mcpassay@invalid")
 	cmd.Stdin = strings.NewReader(stdin)
 	return output(cmd, args[0])
@@ -36,7 +41,8 @@ func output(cmd *exec.Cmd, action string) (string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w\n%s", action, err, bytes.TrimSpace(stderr.Bytes()))
+		// It may have a line for each record.
+		return "", fmt.Errorf("git %s: %w\n%s", action, err, safetext.Cap(strings.TrimSpace(stderr.String()), 4000))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
@@ -52,21 +58,35 @@ func remoteHeads(ctx context.Context) (map[string]string, error) {
 	return heads, err
 }
 
-// stage adds the data folder's records and baseline to our index, and returns the tree. It removes nothing,
-// so a folder that has lost files cannot take them off the branch.
-func (b *Branch) stage(ctx context.Context) (string, error) {
+// files names the data folder's records and baseline.
+func (b *Branch) files() ([]string, error) {
 	slugs, err := b.store().Slugs()
-	if err != nil {
-		return "", err
-	}
-	var names strings.Builder
+	var names []string
 	for _, slug := range slugs {
-		names.WriteString("servers/" + slug + ".json\x00")
+		names = append(names, "servers/"+slug+".json")
 	}
 	if _, err := os.Stat(filepath.Join(b.data, publish.BaselineFile)); err == nil {
-		names.WriteString(publish.BaselineFile + "\x00")
+		names = append(names, publish.BaselineFile)
 	}
-	if _, err := b.inData(ctx, names.String(), "update-index", "--add", "-z", "--stdin"); err != nil {
+	return names, err
+}
+
+// add puts files of a folder into our index. Nothing is ever removed from it, so a data folder that has lost
+// files cannot take them off the branch.
+func (b *Branch) add(ctx context.Context, dir string, names []string) (err error) {
+	if len(names) > 0 {
+		_, err = b.inFolder(ctx, dir, strings.Join(names, "\x00")+"\x00", "update-index", "--add", "-z", "--stdin")
+	}
+	return err
+}
+
+// stage adds the data folder's files to our index, and returns the tree.
+func (b *Branch) stage(ctx context.Context) (string, error) {
+	names, err := b.files()
+	if err == nil {
+		err = b.add(ctx, b.data, names)
+	}
+	if err != nil {
 		return "", err
 	}
 	return b.inData(ctx, "", "write-tree")
