@@ -139,7 +139,8 @@ func TestAFullDiskLosesNothingOnTheBranch(t *testing.T) {
 	}
 	d.oldOrNew("merge", pulled, after, d.squeeze("own/data/servers", "records", "merge", d.path("shard")))
 	d.oldOrNew("export", nil, after, d.squeeze("own/export/servers", "records", "export", "export"))
-	d.oldOrNew("push", after, after, d.squeeze("own/data/servers", "records", "push", "--published", d.path("roomy/public")))
+	states = d.squeeze("own/data/servers", "records", "push", "--published", d.path("roomy/public"))
+	d.oldOrNew("push", after, d.files("own/data/servers"), states)
 
 	roomy("records", "pull", "--data", "next")
 	for _, dir := range []string{"own/data/servers", "own/export/servers", "roomy/next/servers"} {

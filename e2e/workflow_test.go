@@ -100,6 +100,9 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	d := newDirectory(t, actiontest.Context{"vars.MCPASSAY_SHARDS": "3"}, `base_url = "https://checks.example/"`)
 	d.vars["vars.MCPASSAY_DESTINATION"] = d.path("bucket")
 
+	// A push escapes this, which must not make a file of the site differ on the next day.
+	d.services.Update(func(w *sim.World) { w.Servers[1].Listing.Description = "Takes ghp_" + strings.Repeat("x", 36) })
+
 	first := d.day(nil)
 	d.contains(first.Log, "github.com/mcpassay/mcpassay@latest")
 	if strings.Contains(first.Log, "gh api") {

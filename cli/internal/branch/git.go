@@ -21,16 +21,12 @@ func git(ctx context.Context, args ...string) (string, error) {
 // inData runs git with the data folder as its work tree and an index of our own, so that the checkout's
 // branch, index and files are never touched.
 func (b *Branch) inData(ctx context.Context, stdin string, args ...string) (string, error) {
-	return b.inFolder(ctx, b.data, stdin, args...)
-}
-
-func (b *Branch) inFolder(ctx context.Context, dir, stdin string, args ...string) (string, error) {
 	// Records are stored byte for byte, and a branch cannot plant a link in the data folder.
 	settings := []string{"-c", "core.autocrlf=false", "-c", "core.symlinks=false"}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir = dir
+	cmd.Dir = b.data
 	cmd.Env = append(os.Environ(),
-		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
+		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+b.data, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
 		"GIT_AUTHOR_NAME=mcpassay", "GIT_AUTHOR_EMAIL=mcpassay@invalid", "GIT_COMMITTER_NAME=mcpassay", "GIT_COMMITTER_EMAIL=mcpassay@invalid")
 	cmd.Stdin = strings.NewReader(stdin)
 	return output(cmd, args[0])
@@ -71,22 +67,14 @@ func (b *Branch) files() ([]string, error) {
 	return names, err
 }
 
-// add puts files of a folder into our index. Nothing is ever removed from it, so a data folder that has lost
-// files cannot take them off the branch.
-func (b *Branch) add(ctx context.Context, dir string, names []string) (err error) {
-	if len(names) > 0 {
-		_, err = b.inFolder(ctx, dir, strings.Join(names, "\x00")+"\x00", "update-index", "--add", "-z", "--stdin")
-	}
-	return err
-}
-
-// stage adds the data folder's files to our index, and returns the tree.
+// stage adds the data folder's files to our index, and returns the tree. It removes nothing, so a folder
+// that has lost files cannot take them off the branch.
 func (b *Branch) stage(ctx context.Context) (string, error) {
 	names, err := b.files()
-	if err == nil {
-		err = b.add(ctx, b.data, names)
-	}
 	if err != nil {
+		return "", err
+	}
+	if _, err := b.inData(ctx, strings.Join(append(names, ""), "\x00"), "update-index", "--add", "-z", "--stdin"); err != nil {
 		return "", err
 	}
 	return b.inData(ctx, "", "write-tree")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -20,7 +21,10 @@ const pushRetries = 4
 // It fails if "records" has moved since the pull, or exists and was never pulled. After any other failure
 // it tries again, first after the given pause and then after twice the last.
 func (b *Branch) Push(ctx context.Context, published bool, pause time.Duration) error {
-	tree, err := b.stageForPush(ctx)
+	if err := b.breakSecrets(ctx); err != nil {
+		return err
+	}
+	tree, err := b.stage(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,34 +71,23 @@ func (b *Branch) send(ctx context.Context, commit string, published bool) error 
 	return err
 }
 
-// stageForPush is stage with every key-shaped text escaped, since GitHub refuses a push that holds one and tools
-// give them as examples. A commit with no parent is new as a whole, so unchanged files are looked at too.
-func (b *Branch) stageForPush(ctx context.Context) (string, error) {
+// breakSecrets escapes key-shaped text in the folder's files, since GitHub refuses a push that holds a key and
+// tools give them as examples. It is done in place, so that a site has the same bytes before and after a pull.
+// A commit with no parent is new as a whole, so unchanged files are looked at too.
+func (b *Branch) breakSecrets(ctx context.Context) error {
 	names, err := b.files()
 	if err != nil {
-		return "", err
+		return err
 	}
-	dir := filepath.Join(b.data, stateFolder, "escaped")
-	defer func() { _ = os.RemoveAll(dir) }()
-	var plain, escaped []string
 	for _, name := range names {
-		data, err := os.ReadFile(filepath.Join(b.data, name))
+		path := filepath.Join(b.data, name)
+		data, err := os.ReadFile(path)
+		if safe := safetext.BreakSecrets(data); err == nil && !bytes.Equal(safe, data) {
+			err = atomicfile.Write(path, safe)
+		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return "", err
-		}
-		safe := safetext.BreakSecrets(data)
-		if bytes.Equal(safe, data) {
-			plain = append(plain, name)
-			continue
-		}
-		escaped = append(escaped, name)
-		path := filepath.Join(dir, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, safe, 0o644)); err != nil {
-			return "", err
+			return err
 		}
 	}
-	if err := cmp.Or(b.add(ctx, b.data, plain), b.add(ctx, dir, escaped)); err != nil {
-		return "", err
-	}
-	return b.inData(ctx, "", "write-tree")
+	return nil
 }

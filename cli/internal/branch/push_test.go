@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -73,11 +72,8 @@ done`)
 	must(t, first.Push(t.Context(), true, 0))
 
 	second := pulled(t, "second")
-	for _, slug := range []string{"a", "b"} {
-		want, _ := first.store().Read(slug)
-		if got, err := second.store().Read(slug); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s came back as %+v, %v", slug, got, err)
-		}
+	if got, err := second.store().Read("a"); err != nil || got.Tools[0].Description != "Takes a token such as\n"+token {
+		t.Errorf("the record came back as %+v, %v", got, err)
 	}
 	if n, err := second.Export(t.Context(), "export"); n != 0 || err != nil {
 		t.Errorf("%d records count as changed, %v", n, err)

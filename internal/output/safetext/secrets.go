@@ -50,7 +50,7 @@ func BreakSecrets(data []byte) []byte {
 }
 
 // word measures the run of a key's characters that text begins with. It is suspect when it is long, and
-// is neither a bare hash nor made of ordinary words.
+// is neither a bare hash or version nor made of ordinary words.
 func word(text []byte) (length int, suspect bool) {
 	unusual, part, longest, hash := 0, 0, 0, true
 scan:
@@ -65,7 +65,7 @@ scan:
 		default:
 			break scan
 		}
-		longest, hash = max(longest, part), hash && (c >= '0' && c <= '9' || c >= 'a' && c <= 'f')
+		longest, hash = max(longest, part), hash && (c >= '0' && c <= '9' || c >= 'a' && c <= 'f' || c == '.')
 	}
 	return length, length >= minToken && !hash && (unusual >= 5 || longest >= minToken && length > minToken)
 }

@@ -22,7 +22,7 @@ func TestBreakSecrets(t *testing.T) {
 		}
 	}
 	ordinary := `{"additionalProperties":123456789012345678901234,"name":"io.github.acme-corporation/notes-and-tasks","at":"2026-12-25T04:00:00Z",` +
-		`"source":"https://git.example:8443/a/b/blob/` + strings.Repeat("c0", 20) + `/@x","code":"repository_link_unconfirmed"}`
+		`"source":"https://git.example:8443/a/b/blob/` + strings.Repeat("c0", 20) + `/@x","rules":"2.1.1.2.0123456789ab","code":"repository_link_unconfirmed"}`
 	if got := BreakSecrets([]byte(ordinary)); string(got) != ordinary {
 		t.Errorf("ordinary text became %s", got)
 	}
