@@ -102,7 +102,7 @@ func (b *Branch) Pull(ctx context.Context) (from string, err error) {
 	}
 	defer func() {
 		if err != nil && from != "" {
-			err = errors.Join(err, b.probe(), b.empty())
+			err = errors.Join(err, b.empty())
 		}
 	}()
 	var pulled state
@@ -123,12 +123,6 @@ func (b *Branch) Pull(ctx context.Context) (from string, err error) {
 		return from, err
 	}
 	return from, b.remember(pulled)
-}
-
-// probe returns why nothing can be written, if that is so. Git does not always say.
-func (b *Branch) probe() error {
-	path := filepath.Join(b.data, stateFolder, "probe")
-	return cmp.Or(atomicfile.Write(path, make([]byte, 1<<16)), os.Remove(path))
 }
 
 // empty undoes a pull that failed, since git may have cut a file short and the next pull needs an empty folder.

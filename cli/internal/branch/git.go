@@ -2,7 +2,9 @@ package branch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/cli/internal/publish"
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
@@ -29,7 +32,17 @@ func (b *Branch) inData(ctx context.Context, stdin string, args ...string) (stri
 		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+b.data, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
 		"GIT_AUTHOR_NAME=mcpassay", "GIT_AUTHOR_EMAIL=mcpassay@invalid", "GIT_COMMITTER_NAME=mcpassay", "GIT_COMMITTER_EMAIL=mcpassay@invalid")
 	cmd.Stdin = strings.NewReader(stdin)
-	return output(cmd, args[0])
+	out, err := output(cmd, args[0])
+	if err != nil {
+		err = errors.Join(err, b.probe())
+	}
+	return out, err
+}
+
+// probe returns why nothing can be written, if that is so. Git does not always say.
+func (b *Branch) probe() error {
+	path := filepath.Join(b.data, stateFolder, "probe")
+	return cmp.Or(atomicfile.Write(path, make([]byte, 1<<16)), os.Remove(path))
 }
 
 func output(cmd *exec.Cmd, action string) (string, error) {

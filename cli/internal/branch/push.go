@@ -46,7 +46,7 @@ func (b *Branch) Push(ctx context.Context, published bool, pause time.Duration) 
 			return err
 		}
 	}
-	if _, err := git(ctx, "update-ref", localRef, commit); err != nil {
+	if _, err := b.inData(ctx, "", "update-ref", localRef, commit); err != nil {
 		return err
 	}
 	return b.remember(state{Head: commit, Tree: tree})
