@@ -149,7 +149,7 @@ func TestAReleasesDirectoryKeepsWorking(t *testing.T) {
 		o.contains(on(7, current(t), "audit", "--evidence", from, "--policy", "policy.toml", "--json", ".mcp.json"), `"verdict": "verified"`)
 		var lists struct{ AllowedMcpServers, DeniedMcpServers json.RawMessage }
 		out := on(7, current(t), "allowlist", "--evidence", from)
-		o.must(json.NewDecoder(strings.NewReader(out[strings.Index(out, "{"):])).Decode(&lists))
+		o.must(json.NewDecoder(strings.NewReader(out[max(0, strings.Index(out, "{")):])).Decode(&lists))
 		o.contains(string(lists.AllowedMcpServers), "@acme-example/tool-a@1.0.0", "acme-example-tool-c")
 		o.contains(string(lists.DeniedMcpServers), "@acme-example/tool-b")
 	}
