@@ -2,7 +2,9 @@ package branch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/cli/internal/publish"
+	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 // git runs git in the current folder, whose repository has the remote and the credentials for it.
@@ -28,7 +32,17 @@ func (b *Branch) inData(ctx context.Context, stdin string, args ...string) (stri
 		"GIT_DIR="+b.gitDir, "GIT_WORK_TREE="+b.data, "GIT_INDEX_FILE="+filepath.Join(b.data, stateFolder, "index"),
 		"GIT_AUTHOR_NAME=mcpassay", "GIT_AUTHOR_EMAIL=mcpassay@invalid", "GIT_COMMITTER_NAME=mcpassay", "GIT_COMMITTER_EMAIL=mcpassay@invalid")
 	cmd.Stdin = strings.NewReader(stdin)
-	return output(cmd, args[0])
+	out, err := output(cmd, args[0])
+	if err != nil {
+		err = errors.Join(err, b.probe())
+	}
+	return out, err
+}
+
+// probe returns why nothing can be written, if that is so. Git does not always say.
+func (b *Branch) probe() error {
+	path := filepath.Join(b.data, stateFolder, "probe")
+	return cmp.Or(atomicfile.Write(path, make([]byte, 1<<16)), os.Remove(path))
 }
 
 func output(cmd *exec.Cmd, action string) (string, error) {
@@ -36,7 +50,8 @@ func output(cmd *exec.Cmd, action string) (string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w\n%s", action, err, bytes.TrimSpace(stderr.Bytes()))
+		// It may have a line for each record.
+		return "", fmt.Errorf("git %s: %w\n%s", action, err, safetext.Cap(strings.TrimSpace(stderr.String()), 4000))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
@@ -52,21 +67,27 @@ func remoteHeads(ctx context.Context) (map[string]string, error) {
 	return heads, err
 }
 
-// stage adds the data folder's records and baseline to our index, and returns the tree. It removes nothing,
-// so a folder that has lost files cannot take them off the branch.
-func (b *Branch) stage(ctx context.Context) (string, error) {
+// files names the data folder's records and baseline.
+func (b *Branch) files() ([]string, error) {
 	slugs, err := b.store().Slugs()
+	var names []string
+	for _, slug := range slugs {
+		names = append(names, "servers/"+slug+".json")
+	}
+	if _, err := os.Stat(filepath.Join(b.data, publish.BaselineFile)); err == nil {
+		names = append(names, publish.BaselineFile)
+	}
+	return names, err
+}
+
+// stage adds the data folder's files to our index, and returns the tree. It removes nothing, so a folder
+// that has lost files cannot take them off the branch.
+func (b *Branch) stage(ctx context.Context) (string, error) {
+	names, err := b.files()
 	if err != nil {
 		return "", err
 	}
-	var names strings.Builder
-	for _, slug := range slugs {
-		names.WriteString("servers/" + slug + ".json\x00")
-	}
-	if _, err := os.Stat(filepath.Join(b.data, publish.BaselineFile)); err == nil {
-		names.WriteString(publish.BaselineFile + "\x00")
-	}
-	if _, err := b.inData(ctx, names.String(), "update-index", "--add", "-z", "--stdin"); err != nil {
+	if _, err := b.inData(ctx, strings.Join(append(names, ""), "\x00"), "update-index", "--add", "-z", "--stdin"); err != nil {
 		return "", err
 	}
 	return b.inData(ctx, "", "write-tree")

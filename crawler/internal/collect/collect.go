@@ -61,7 +61,7 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 		registries: map[string]registry.Registry{}, shared: map[string]bool{}, now: now, warn: warn,
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
 		archives: newDownloads(layer),
-		sigstore: layer.Client(web.Service{Name: facts.Sigstore}),
+		sigstore: layer.Client(provenance.Service()),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
 	for _, driver := range list.Drivers {
