@@ -19,7 +19,7 @@ const (
 	maxExpanded   = 256 << 20
 	maxPath       = 1024
 	// maxEntries is for a zip, whose directory is held in memory. A tar's headers count as expanded bytes.
-	maxEntries = 150_000
+	maxEntries = 100_000
 )
 
 // ErrTooLarge matches the error for an archive past any limit. Every other error means a malformed archive.
@@ -47,25 +47,29 @@ func (e Entry) Open() (io.ReadCloser, error) { return e.open() }
 func IsZip(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
 
 // Walk visits the files of a gzipped tar or zip archive in their stored order, and stops at the first error.
-func Walk(data []byte, visit func(Entry) error) error {
+// It returns what a walk costs whatever is opened, as a number of bytes that take as long to inflate.
+func Walk(data []byte, visit func(Entry) error) (cost int64, err error) {
+	const compressedCost = 8
+	cost = compressedCost * int64(len(data))
 	switch {
 	case len(data) > MaxCompressed:
-		return errCompressed
+		return 0, errCompressed
 	case IsZip(data):
-		return walkZip(data, visit)
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return walkTar(data, visit)
+		return cost, walkZip(data, visit)
+	case !bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return 0, errors.New("not a gzipped tar or zip archive")
 	}
-	return errors.New("not a gzipped tar or zip archive")
-}
-
-func walkTar(data []byte, visit func(Entry) error) error {
 	gz, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return fmt.Errorf("bad gzip data: %w", err)
+		return 0, fmt.Errorf("bad gzip data: %w", err)
 	}
-	// Headers and padding count on the stream; sparse files, which take no room there, count by their stated size.
-	r := tar.NewReader(&cappedReader{r: gz, left: maxExpanded})
+	stream := &cappedReader{r: gz, left: maxExpanded}
+	err = walkTar(tar.NewReader(stream), visit)
+	return cost + maxExpanded - stream.left, err
+}
+
+// walkTar counts files by their stated size, since sparse ones take no room on the stream.
+func walkTar(r *tar.Reader, visit func(Entry) error) error {
 	var stated int64
 	for {
 		h, err := r.Next()

@@ -54,7 +54,7 @@ func zipped(t testing.TB, headers ...zip.FileHeader) []byte {
 
 func readAll(data []byte) (map[string]string, error) {
 	files := map[string]string{}
-	return files, Walk(data, func(e Entry) error {
+	_, err := Walk(data, func(e Entry) error {
 		if e.Size > 1<<20 {
 			return nil
 		}
@@ -66,6 +66,7 @@ func readAll(data []byte) (map[string]string, error) {
 		files[e.Path] = string(content)
 		return err
 	})
+	return files, err
 }
 
 func TestWalkNamesOnlyRegularFilesInside(t *testing.T) {
@@ -98,7 +99,7 @@ func TestLimits(t *testing.T) {
 		"tar size":     {tarball(t, tar.Header{Name: "a", Size: maxExpanded + 1}), "256 MiB expanded"},
 		"zip size":     {zipped(t, half, half), "256 MiB expanded"},
 		"zip overflow": {zipped(t, half, zip.FileHeader{Name: "b", UncompressedSize64: 1<<64 - 1}), "256 MiB expanded"},
-		"zip count":    {zipped(t, slices.Repeat([]zip.FileHeader{{Name: "a"}}, maxEntries+1)...), "150000 files"},
+		"zip count":    {zipped(t, slices.Repeat([]zip.FileHeader{{Name: "a"}}, maxEntries+1)...), "100000 files"},
 	} {
 		if _, err := readAll(tt.data); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s: got %v, want %q", name, err, tt.want)

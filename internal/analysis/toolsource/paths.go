@@ -16,8 +16,6 @@ var (
 	}
 	builtFolders = []string{"dist", "build", "out"}
 
-	testFile   = regexp.MustCompile(`\.(test|spec|example|stories)\.\w+$|^conftest\.py$`)
-	testLike   = regexp.MustCompile(`^(test|example)s?[._-]|[_-](test|spec|example)\.\w+$`)
 	readmeFile = regexp.MustCompile(`(?i)^readme(\.(md|markdown|rst|txt))?$`)
 )
 
@@ -43,7 +41,14 @@ func aside(file string) bool {
 		}
 		amongTools = amongTools || name == "tools"
 	}
-	return testFile.MatchString(base) || !amongTools && testLike.MatchString(base)
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	mark := stem[max(strings.LastIndexAny(stem, "._-"), 0):]
+	if base == "conftest.py" || slices.Contains([]string{".test", ".spec", ".example", ".stories"}, mark) {
+		return true
+	}
+	first := base[:max(strings.IndexAny(base, "._-"), 0)]
+	return !amongTools && (slices.Contains([]string{"test", "tests", "example", "examples"}, first) ||
+		slices.Contains([]string{"_test", "_spec", "_example", "-test", "-spec", "-example"}, mark))
 }
 
 func isTypes(file string) bool {

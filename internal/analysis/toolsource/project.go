@@ -22,7 +22,7 @@ const (
 	maxData      = 16 << 20
 	maxEssential = 8 << 20
 	// fileCost is what holding a file takes beside its name and text.
-	fileCost = 200
+	fileCost = 300
 )
 
 // A project is the files of a package that can bear on its tools, by their path inside it.

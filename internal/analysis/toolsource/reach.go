@@ -58,7 +58,8 @@ func (p *project) reach(r reserve) error {
 func (t *tracer) exists(name string) bool {
 	const probeCost = 16
 	t.probed += probeCost + len(name)
-	return t.files[name].Text != nil || t.probed <= maxProbes && t.reserve.has(name)
+	readable := !isTypes(name) && (t.typeScript || !source.IsTypeScript(name))
+	return t.files[name].Text != nil || t.probed <= maxProbes && readable && t.reserve.has(name)
 }
 
 // follow goes through the files at hand, and returns those that it needs from the reserve.
@@ -129,14 +130,14 @@ func (t *tracer) entersLibrary(from, to string) bool {
 	return inLibrary(to) && !inLibrary(from)
 }
 
-// admit holds a file from the reserve, unless it is compiled or in a language that is not read.
+// admit holds a file from the reserve, unless it is compiled.
 func (t *tracer) admit(name string, size int64, r io.Reader) error {
 	const sniffed = 512
 	buffered := bufio.NewReaderSize(r, sniffed)
 	head, _ := buffered.Peek(sniffed) // an error comes again on reading
 	code := source.IsScript(name) || source.IsPython(name, head)
 	switch {
-	case !code && bytes.IndexByte(head, 0) >= 0, isTypes(name), source.IsTypeScript(name) && !t.typeScript:
+	case !code && bytes.IndexByte(head, 0) >= 0:
 		return nil
 	case path.Ext(name) == ".json" && size > maxDataFile:
 		return nil

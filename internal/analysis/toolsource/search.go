@@ -18,8 +18,9 @@ import (
 
 const (
 	searchChunk = 64 << 10
-	// maxSearched limits the bytes searched, times the texts still sought in them.
+	// maxSearched limits the bytes searched, times the texts still sought in them. An escape counts as many.
 	maxSearched = 2 << 30
+	escapeCost  = 64
 )
 
 var (
@@ -90,6 +91,7 @@ func (s *search) stream(r io.Reader) error {
 			return err
 		}
 		s.skeleton, end = appendSkeleton(s.skeleton, string(s.raw[:filled]), end)
+		s.searched += escapeCost * (bytes.Count(s.raw[:end], []byte(`\`)) + bytes.Count(s.raw[:end], []byte("<U+")))
 		if !s.look(s.skeleton) || s.searched > maxSearched {
 			return errSearchOver
 		} else if err != nil {
@@ -106,10 +108,10 @@ func searchArchive(data []byte, sought []string) []bool {
 	}
 	s := newSearch(sought)
 	s.raw = make([]byte, searchChunk)
-	unfinished := archive.Walk(data, s.file) != nil
+	_, err := archive.Walk(data, s.file)
 	holds := make([]bool, len(sought))
 	for i, parts := range s.missing {
-		holds[i] = unfinished || len(parts) == 0
+		holds[i] = err != nil || len(parts) == 0
 	}
 	return holds
 }

@@ -35,7 +35,10 @@ func appendSkeleton(out []byte, text string, end int) ([]byte, int) {
 			}
 			continue
 		}
-		r, size := nextRune(text[i:min(len(text), i+longestEscape)])
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r < utf8.RuneSelf {
+			r, size = unspell(text[i:min(len(text), i+longestEscape)])
+		}
 		switch i += size; {
 		case r < utf8.RuneSelf:
 			if skeletonASCII[r] >= 0 {
@@ -48,9 +51,9 @@ func appendSkeleton(out []byte, text string, end int) ([]byte, int) {
 	return out, i
 }
 
-// nextRune decodes a character, an escape or a spelling such as <U+200B>.
+// unspell decodes an escape or a spelling such as <U+200B>, or else gives the first byte.
 // Backslashes in a row count as one, so that it does not matter how often a text was escaped.
-func nextRune(s string) (rune, int) {
+func unspell(s string) (rune, int) {
 	if digits, ok := strings.CutPrefix(s, "<U+"); ok {
 		count := strings.IndexByte(digits, '>')
 		if r, ok := ir.Hex(digits, count); ok {
@@ -65,5 +68,5 @@ func nextRune(s string) (rune, int) {
 			}
 		}
 	}
-	return utf8.DecodeRuneInString(s)
+	return rune(s[0]), 1
 }

@@ -2,10 +2,8 @@
 package toolsource
 
 import (
-	"fmt"
 	"io/fs"
 	"slices"
-	"sync"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/eval"
@@ -13,11 +11,6 @@ import (
 
 // Version is raised when extraction changes, so that archives are read again.
 const Version = 2
-
-const (
-	maxTools    = 2000
-	maxToolText = 8 << 20
-)
 
 // Contents is what a package tells a model.
 type Contents struct {
@@ -36,27 +29,26 @@ type Contents struct {
 	LockedCut bool
 }
 
-// reading lets one package be read at a time, so that the bound on memory holds however many callers there are.
-var reading sync.Mutex
-
 // Read reads an npm tarball, an sdist, a wheel or an MCPB bundle, in memory.
 // A sought text is the quote of a passage. An error is either archive.ErrTooLarge or a malformed archive,
-// and comes with every text held.
+// and comes with [Unread]. A stranger's archive is for a worker.Pool, which adds hard limits.
 func Read(data []byte, sought ...string) (Contents, error) {
-	reading.Lock()
-	defer reading.Unlock()
-	unsearched := Contents{Holds: slices.Repeat([]bool{true}, len(sought))}
 	p, lock, err := unpack(data)
 	if err != nil {
-		return unsearched, err
+		return Unread(sought), err
 	}
 	c, err := p.contents()
 	if err != nil {
-		return unsearched, err
+		return Unread(sought), err
 	}
 	c.Locked, c.LockedCut = lock.packages, lock.cut
 	c.Holds = searchArchive(data, sought)
 	return c, nil
+}
+
+// Unread returns the contents of an archive that could not be read: it may hold any text, and lock any package.
+func Unread(sought []string) Contents {
+	return Contents{Cut: true, Holds: slices.Repeat([]bool{true}, len(sought)), LockedCut: true}
 }
 
 // ReadFS reads a project's folder, TypeScript included. Built output counts only if the sources hold no tool.
@@ -82,32 +74,12 @@ func (p *project) contents() (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
-	found, fault := p.evaluate()
+	found := eval.Run(p.files)
 	c.Tools, c.Instructions = declared.combine(found.Tools), found.Instructions
 	if declared.instructions != "" {
 		c.Instructions = declared.instructions
 	}
-	c.Cut, c.Fault = p.cut || found.Cut, fault
-	size := 0
-	for i, tool := range c.Tools {
-		size += len(tool.Name) + len(tool.Title) + len(tool.Description) + len(tool.InputSchema) + len(tool.OutputSchema)
-		if tool.Annotations != nil {
-			size += len(tool.Annotations.Title)
-		}
-		if i == maxTools || size > maxToolText {
-			c.Tools, c.Cut = c.Tools[:i], true
-			break
-		}
-	}
+	c.Cut, c.Fault = p.cut || found.Cut, found.Fault
+	c.limit()
 	return c, nil
-}
-
-// evaluate turns a fault in a parser or the evaluator into a list cut short: it is ours, and must not end a crawl.
-func (p *project) evaluate() (found eval.Result, fault string) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			found, fault = eval.Result{Cut: true}, fmt.Sprint("panic: ", cause)
-		}
-	}()
-	return eval.Run(p.files), ""
 }

@@ -103,6 +103,16 @@ func TestCaps(t *testing.T) {
 	}
 }
 
+func TestTextIsSizedAsJSON(t *testing.T) {
+	source := `let s = "&";` + strings.Repeat("s = s + s;", 20) + `new McpServer({}, {instructions: s});`
+	for i := range 7 {
+		source += fmt.Sprintf("server.tool('tool_%d', s, run);", i)
+	}
+	if c := read(t, files{"index.js": source}.tarball(t)); len(c.Tools) != 1 || len(c.Instructions) != 1<<17 || !c.Cut {
+		t.Errorf("got %d tools, %d bytes of instructions, cut %v", len(c.Tools), len(c.Instructions), c.Cut)
+	}
+}
+
 func folder(f files) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for name, content := range f {
@@ -153,7 +163,10 @@ func FuzzRead(f *testing.F) {
 	f.Add(sources.tarball(f))
 	f.Add(sources.zip(f))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		c, _ := toolsource.Read(data)
+		c, _ := toolsource.Read(data, "Some text")
+		if c.Fault != "" {
+			t.Error(c.Fault)
+		}
 		for _, tool := range c.Tools {
 			if tool.Name == "" {
 				t.Errorf("a tool without a name: %+v", tool)

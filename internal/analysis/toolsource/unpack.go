@@ -10,15 +10,14 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
-// maxRewalked limits the bytes that are inflated again to fetch what the entry points reach.
-const maxRewalked = 512 << 20
+// maxWalked is the cost of walks after which no other is begun to fetch what the entry points reach.
+const maxWalked = 384 << 20
 
 // A packed is an archive as a reserve. It keeps hashes, since the names alone could fill the memory.
 type packed struct {
-	data  []byte
-	names map[uint64]bool
-	// cost is what one walk takes, in bytes.
-	cost, rewalked int64
+	data   []byte
+	names  map[uint64]bool
+	walked int64
 }
 
 func unpack(data []byte) (*project, lockFile, error) {
@@ -27,10 +26,6 @@ func unpack(data []byte) (*project, lockFile, error) {
 	var lock lockFile
 	wheel := false
 	err := a.walk(func(name string, size int64, r io.Reader) (err error) {
-		const headerCost = 2048
-		if a.cost += headerCost; !archive.IsZip(data) {
-			a.cost += size
-		}
 		wheel = wheel || isMetadata(name)
 		if size > 0 {
 			a.names[hash(name)] = true
@@ -64,10 +59,9 @@ func hash(name string) uint64 {
 func (a *packed) has(name string) bool { return a.names[hash(name)] }
 
 func (a *packed) fetch(names map[string]bool, visit func(string, int64, io.Reader) error) (bool, error) {
-	if a.rewalked > maxRewalked {
+	if a.walked > maxWalked {
 		return false, nil
 	}
-	a.rewalked += a.cost
 	return true, a.walk(func(name string, size int64, r io.Reader) error {
 		if !names[name] {
 			return nil
@@ -79,7 +73,7 @@ func (a *packed) fetch(names map[string]bool, visit func(string, int64, io.Reade
 // walk visits each file by its path inside the package.
 func (a *packed) walk(visit func(name string, size int64, r io.Reader) error) error {
 	zipped := archive.IsZip(a.data)
-	return archive.Walk(a.data, func(e archive.Entry) error {
+	cost, err := archive.Walk(a.data, func(e archive.Entry) error {
 		name := e.Path
 		if _, inside, ok := strings.Cut(name, "/"); ok && !zipped { // a tarball has one top folder
 			name = inside
@@ -88,6 +82,8 @@ func (a *packed) walk(visit func(name string, size int64, r io.Reader) error) er
 		defer r.close()
 		return visit(name, e.Size, &r)
 	})
+	a.walked += cost
+	return err
 }
 
 // A lazyReader opens its file only if it is read.

@@ -58,9 +58,10 @@ func (m *machine) setField(args []value) value {
 	if o == nil {
 		return nil
 	}
-	if key, ok := arg(args, 1).(*text); !ok || key.partial {
+	if key, ok := arg(args, 1).(*text); !ok || key.partial || len(key.s) > longestKey {
 		o.open = true
-	} else if m.spend(fieldCost + len(key.s)/bytesPerStep) {
+	} else {
+		m.spend(o.fieldCost() + len(key.s)/bytesPerStep)
 		o.put(field{key: key.s, value: arg(args, 2), at: key.at})
 	}
 	return args[0]
@@ -175,9 +176,8 @@ func (m *machine) dictionary(args []value, isMap bool) *object {
 	if pairs, ok := arg(args, 0).(*list); ok {
 		o.open = pairs.open
 		for _, pair := range pairs.items {
-			if m.spend(1) {
-				m.setField([]value{o, m.get(pair, "0"), m.get(pair, "1")})
-			}
+			m.spend(1)
+			m.setField([]value{o, m.get(pair, "0"), m.get(pair, "1")})
 		}
 	} else {
 		m.merge(o, arg(args, 0))

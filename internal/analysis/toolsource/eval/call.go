@@ -57,6 +57,7 @@ func (m *machine) apply(callee, self value, args []value, s *scope) value {
 		return nil
 	}
 	defer m.ascend()
+	m.spend(len(args) / smallObject)
 	switch c := callee.(type) {
 	case *bound:
 		return m.apply(c.callee, c.self, m.joinArguments(c.args, args), s)
@@ -81,9 +82,10 @@ func (m *machine) apply(callee, self value, args []value, s *scope) value {
 }
 
 func (m *machine) joinArguments(first, more []value) []value {
-	if len(first) == 0 || !m.spend(len(first)+len(more)) {
+	if len(first) == 0 {
 		return more
 	}
+	m.spend(len(first) + len(more))
 	a, aKeywords := splitKeywords(first)
 	b, bKeywords := splitKeywords(more)
 	if !aKeywords.keywords && !bKeywords.keywords {
@@ -135,7 +137,7 @@ func (m *machine) mayEnter(c *closure, use *usage, args []value) bool {
 	const loaderDepth, triesWithUnknowns = 100, 3
 	limit := allowance
 	if !c.node.Has(ir.Hot) {
-		share := 100 * max(m.stepsLeft, 0) / stepBudget
+		share := 100 * max(m.steps.Left, 0) / m.allSteps
 		limit = allowance * share / 100 * share / 100 * share / 100
 		if len(args) > 0 && !slices.ContainsFunc(args, informative) && use.fruitless > triesWithUnknowns {
 			return false
@@ -153,12 +155,14 @@ func informative(v value) bool { return !unknown(v) || isSchema(v) }
 // invoke runs a function. When blind, its arguments are unknown rather than absent.
 func (m *machine) invoke(c *closure, self value, args []value, blind bool) value {
 	use := m.usage[c.node]
-	if !c.node.Is(ir.Func) || !m.mayEnter(c, use, args) || !m.spend(3*objectCost) {
+	if m.spend(1 + len(args)/2); !c.node.Is(ir.Func) || !m.mayEnter(c, use, args) {
 		return nil
 	}
+	m.spend(3 * objectCost)
 	caller, found := m.current, m.progress
 	m.current, use.ran = use, true
 	c.active++
+	defer func() { c.active-- }()
 	s := newFrame(c.scope.frame.module, c.scope)
 	f := s.frame
 	f.self, f.args, f.owner = self, args, c.owner
@@ -169,7 +173,6 @@ func (m *machine) invoke(c *closure, self value, args []value, blind bool) value
 	if m.exec(c.node.Kid(1), s) != returns && !f.returned {
 		m.give(null{}, f)
 	}
-	c.active--
 	m.current = caller
 	if m.progress > found {
 		use.steps, use.fruitless = 0, 0

@@ -30,7 +30,8 @@ func (m *machine) lineage(class *closure) []*closure {
 	classes := []*closure{class}
 	for i := 0; i < len(classes); i++ {
 		for _, parent := range classes[i].props.parents {
-			if c, ok := parent.(*closure); m.spend(1) && ok && len(classes) < maxAncestry && !slices.Contains(classes, c) {
+			m.spend(1)
+			if c, ok := parent.(*closure); ok && len(classes) < maxAncestry && !slices.Contains(classes, c) {
 				classes = append(classes, c)
 			}
 		}
@@ -40,9 +41,10 @@ func (m *machine) lineage(class *closure) []*closure {
 
 func (m *machine) construct(class *closure, args []value, blind bool) value {
 	use := m.usage[class.node]
-	if use.steps >= allowance || !m.spend(2*objectCost) {
+	if use.steps >= allowance {
 		return nil
 	}
+	m.spend(2 * objectCost)
 	instance := &object{parents: []value{class}, label: class.node.Text}
 	classes := m.lineage(class)
 	for _, c := range classes {
@@ -67,7 +69,8 @@ func (m *machine) construct(class *closure, args []value, blind bool) value {
 
 func (m *machine) initFields(instance *object, classes []*closure) {
 	for _, c := range slices.Backward(classes) {
-		if fields := c.node.Kid(2); fields.Is(ir.Object) && m.spend(3*objectCost) {
+		if fields := c.node.Kid(2); fields.Is(ir.Object) {
+			m.spend(3 * objectCost)
 			s := newFrame(c.scope.frame.module, c.scope)
 			s.frame.self, s.frame.owner = instance, c
 			m.fill(instance, fields, s)
@@ -145,7 +148,7 @@ func (m *machine) callSuper(super *bound, name string, args []value, s *scope) v
 		return m.external(&term{name: name, base: super.self}, args, s)
 	}
 	for _, parent := range above.parents {
-		if !isInstance || !m.spend(1) {
+		if m.spend(1); !isInstance {
 			break
 		}
 		switch base := parent.(type) {

@@ -4,21 +4,24 @@
 // arguments, so wrappers, factories, classes and loops need no rules of their own. Everything else, such as imports
 // from other packages and all input and output, is an unknown that does nothing. Both sides of an unknown
 // condition are taken, and functions that nothing reached are entered at the end. Every step is paid for from a
-// fixed budget, which bounds time and memory.
+// fixed budget, which bounds time and memory, and the evaluation unwinds when that ends.
 package eval
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
 
 // The budgets for one package.
 const (
-	parseBudget = 3_000_000 // about one for each token
+	parseBudget = 2_000_000 // about one for each token
 	stepBudget  = 6_000_000 // about one for each node evaluated, or for 32 bytes of memory
 	maxDepth    = 6000      // of nested evaluation
 	maxJoined   = 1 << 20   // bytes in one joined string
@@ -30,12 +33,17 @@ const (
 	objectCost   = 4
 )
 
+// MaxToolText is the most text, in bytes of JSON, that is kept of a package's tools.
+const MaxToolText = 8 << 20
+
 // Result is what the source tells a model.
 type Result struct {
 	Tools        []evidence.Tool
 	Instructions string
 	// Cut is set when a budget ran out, or a file that speaks of tools could not be parsed.
 	Cut bool
+	// Fault is the text of the first panic in a parser or the evaluator.
+	Fault string
 }
 
 type machine struct {
@@ -47,8 +55,10 @@ type machine struct {
 	resolved map[specifier]string
 	globals  object
 
-	parseLeft, stepsLeft, depth int
-	cut                         bool
+	parsing, steps  budget.Budget
+	allSteps, depth int
+	fault           string
+	cut             bool
 	// dead counts the enclosing branches that are entered although their condition is false.
 	dead int
 
@@ -70,12 +80,35 @@ type usage struct {
 }
 
 // Run reads the tools from files, which are keyed by slash-separated paths.
-func Run(files map[string]source.File) Result {
+func Run(files map[string]source.File) Result { return run(files, stepBudget) }
+
+func run(files map[string]source.File, steps int) Result {
 	m := &machine{
 		files: files, paths: slices.Sorted(maps.Keys(files)), modules: map[string]*module{},
-		parseLeft: parseBudget, stepsLeft: stepBudget, usage: map[*ir.Node]*usage{}, current: &usage{},
+		parsing: budget.Budget{Left: parseBudget}, allSteps: steps, usage: map[*ir.Node]*usage{},
 		eager: map[string]bool{}, resolved: map[specifier]string{}, findings: newFindings(),
 	}
+	m.phase(steps, m.search)
+	// What was found is worth reading even if the search used up its budget.
+	m.phase(steps/10, m.askForLists)
+	tools := m.tools()
+	return Result{Tools: tools, Instructions: m.instructions, Cut: m.cut, Fault: m.fault}
+}
+
+// phase runs work with at least the given steps. What it has found stays when it runs out of them, or panics.
+func (m *machine) phase(steps int, work func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.cut, m.fault = true, cmp.Or(m.fault, fmt.Sprint("panic: ", cause))
+		}
+	}()
+	m.steps.Left, m.current, m.dead = max(m.steps.Left, steps), &usage{}, 0
+	if !m.steps.Within(work) {
+		m.cut = true
+	}
+}
+
+func (m *machine) search() {
 	for _, path := range m.seeds() {
 		m.load(path)
 	}
@@ -84,40 +117,29 @@ func Run(files map[string]source.File) Result {
 		m.shell, m.unreached = true, m.unreachedBorrowed
 		m.sweep()
 	}
-	// What was found is worth reading even if the search used up its budget.
-	m.stepsLeft = max(m.stepsLeft, stepBudget/10)
-	m.askForLists()
-	m.stepsLeft = max(m.stepsLeft, stepBudget/5)
-	tools := m.tools()
-	return Result{Tools: tools, Instructions: m.instructions, Cut: m.cut}
 }
 
-// spend pays for work, and reports whether the budget still holds.
-func (m *machine) spend(steps int) bool {
+// spend pays for work, and ends the phase when the budget is used up.
+// Whatever takes time or memory that the source can choose must call it, in proportion.
+func (m *machine) spend(steps int) {
 	m.current.steps += steps
-	if m.stepsLeft -= steps; m.stepsLeft < 0 {
-		m.cut = true
-		return false
-	}
-	return true
+	m.steps.Spend(steps)
 }
 
-// allow pays for making or searching a string.
+// allow pays for making or searching a string, unless it is too long.
 func (m *machine) allow(size int) bool {
 	if size > maxJoined {
 		m.cut = true
 		return false
 	}
-	return m.spend(1 + size/bytesPerStep)
+	m.spend(1 + size/bytesPerStep)
+	return true
 }
 
-// descend guards a level of recursion. When it returns true, ascend must follow.
+// descend guards a level of recursion. When it returns true, ascend must be deferred.
 func (m *machine) descend() bool {
-	if m.depth >= maxDepth {
+	if m.spend(1); m.depth >= maxDepth {
 		m.cut = true
-		return false
-	}
-	if !m.spend(1) {
 		return false
 	}
 	m.depth++
@@ -128,7 +150,7 @@ func (m *machine) ascend() { m.depth-- }
 
 // sweep enters what nothing has reached, outermost first: an entry point gives its callees their real arguments.
 func (m *machine) sweep() {
-	for len(m.unreached) > 0 && m.stepsLeft > 0 {
+	for len(m.unreached) > 0 {
 		batch := m.unreached
 		m.unreached = nil
 		slices.SortStableFunc(batch, func(a, b *closure) int { return sweepOrder(a) - sweepOrder(b) })

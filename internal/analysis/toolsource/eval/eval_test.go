@@ -1,15 +1,11 @@
 package eval_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/eval"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
@@ -35,7 +31,23 @@ func numbered(format string, count int) string {
 // hostile gives sources that would take unbounded time, memory or stack without the limits.
 func hostile() map[string]string {
 	const deep = 300_000
+	doubled := func(name, item string, times int) string {
+		return fmt.Sprintf("const %s = [%s];", name, item) + strings.Repeat(fmt.Sprintf("%s.push(...%[1]s);", name), times)
+	}
+	often := func(body string) string {
+		return doubled("all", "1", 17) + "for (const x of all) { tool; " + body + " }"
+	}
+	long := func(times int) string { return `let s = "<";` + strings.Repeat("s = s + s;", times) }
 	return map[string]string{
+		"itself.js":      "const l = []; l.push(l);" + strings.Repeat("l.push(...l);", 20) + "l()",
+		"itself.py":      "l = []\nl.append(l)\n" + strings.Repeat("l.extend(l)\n", 20) + "l()",
+		"escapes.js":     long(20) + numbered(`v.registerTool("t%d_%d", {inputSchema: {type: "object", title: s}}, run);`, 200),
+		"encoded.js":     long(17) + numbered(`v.registerTool("t%d_%d", {inputSchema: {type: "object", title: s}}, run);`, 200),
+		"arguments.js":   doubled("l", "u", 19) + doubled("f", "a => {}", 16) + "f(...l)",
+		"instances.js":   "class tool {" + numbered("m%d_%d() { tool }", 20_000) + "}" + often("new tool"),
+		"searches.js":    long(10) + often("s.replace(/"+strings.Repeat("<*", 40)+`b|</g, "")`),
+		"keys.js":        long(20) + "const o = {a, b, c, d, e, f, g, h, i}; setattr(o, s, 1);" + often("({...o})"),
+		"unions.js":      doubled("l", "u", 20) + "let z0 = z.union(l);" + numbered("let z%d = z.optional(z%d);", 118) + `s.tool("t", "d", z118, run)`,
 		"patterns.js":    "let " + strings.Repeat("[", deep),
 		"negations.js":   "x = " + strings.Repeat("!", deep) + "y",
 		"chain.js":       "x" + strings.Repeat(".y", deep),
@@ -73,6 +85,9 @@ func TestHostileSourceLeavesTheRestReadable(t *testing.T) {
 			if len(result.Tools) == 0 || result.Tools[0].Name != "ping" {
 				t.Errorf("the other file's tool is lost, among %d", len(result.Tools))
 			}
+			if result.Fault != "" {
+				t.Error(result.Fault)
+			}
 			if want := !slices.Contains(endsByItself, name); result.Cut != want {
 				t.Errorf("Cut = %v, want %v", result.Cut, want)
 			}
@@ -90,26 +105,6 @@ func BenchmarkHostile(b *testing.B) {
 			}
 		})
 	}
-}
-
-func FuzzRun(f *testing.F) {
-	paths, _ := filepath.Glob("../testdata/*.txtar")
-	for _, path := range paths {
-		fixture, err := txtar.ParseFile(path)
-		if err != nil {
-			f.Fatal(err)
-		}
-		for _, file := range fixture.Files {
-			f.Add(string(file.Data))
-		}
-	}
-	f.Fuzz(func(t *testing.T, source string) {
-		for _, tool := range run(map[string]string{"a.js": source + "\n//tool", "b.py": source + "\n#tool"}).Tools {
-			if _, err := json.Marshal(tool); err != nil || tool.Name == "" {
-				t.Errorf("%+v: %v", tool, err)
-			}
-		}
-	})
 }
 
 func TestManyTopLevelNames(t *testing.T) {

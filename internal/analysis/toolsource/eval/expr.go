@@ -74,7 +74,8 @@ func (m *machine) list(kids []*ir.Node, s *scope) *list {
 	for _, kid := range kids {
 		if kid.Is(ir.Spread) {
 			m.extend(l, m.eval(kid.Kid(0), s))
-		} else if m.spend(1) {
+		} else {
+			m.spend(1)
 			l.items = append(l.items, m.eval(kid, s))
 		}
 	}
@@ -94,9 +95,8 @@ func (m *machine) object(n *ir.Node, s *scope) *object {
 // fill adds the entries of an object literal, or the members of a class, to o.
 func (m *machine) fill(o *object, n *ir.Node, s *scope) {
 	for _, kid := range n.Kids {
+		m.spend(o.fieldCost())
 		switch {
-		case !m.spend(fieldCost):
-			return
 		case kid.Is(ir.Spread):
 			m.merge(o, m.eval(kid.Kid(0), s))
 		case kid.Is(ir.Pair):
@@ -121,6 +121,9 @@ func (m *machine) key(n *ir.Node, s *scope) (string, bool) {
 
 func (m *machine) member(n *ir.Node, s *scope) value {
 	holder := m.eval(n.Kid(0), s)
+	if unknown(holder) {
+		m.spend(2) // for a term
+	}
 	if t, ok := holder.(*term); ok && n.Is(ir.Index) { // a type such as Annotated[str, "…"]
 		return &term{name: t.name, base: t, args: []value{m.eval(n.Kid(1), s)}}
 	}
@@ -181,6 +184,7 @@ func (m *machine) binary(n *ir.Node, s *scope) value {
 	case n.Text == "|" && is[*object](a):
 		return m.assignAll([]value{&object{}, a, b})
 	}
+	m.spend(2)
 	return &term{name: n.Text, args: []value{a, b}} // a union of types, or a path
 }
 
@@ -248,7 +252,7 @@ func (m *machine) contains(collection, item value) value {
 		open := c.open
 		for _, other := range c.items {
 			same := equal(item, other)
-			if same == boolean(true) || !m.spend(1) {
+			if m.spend(1); same == boolean(true) {
 				return same
 			}
 			open = open || same == nil

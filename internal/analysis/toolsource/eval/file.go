@@ -9,16 +9,18 @@ import (
 // fileText returns the package's own file that a path expression ends in.
 func (m *machine) fileText(expression value) value {
 	t := m.lastFileName(expression, 0)
-	if t == nil || !m.spend(len(m.paths)/smallObject) {
+	if t == nil {
 		return nil
 	}
+	m.spend(len(m.paths) / smallObject)
 	ending := t.s
 	if i := strings.LastIndex(ending, ellipsis); i >= 0 {
 		ending = ending[i+len(ellipsis):]
 	}
 	ending = "/" + strings.TrimLeft(ending, "./")
 	for _, name := range m.paths {
-		if (name == ending[1:] || strings.HasSuffix(name, ending)) && m.spend(len(m.files[name].Text)/bytesPerStep) {
+		if name == ending[1:] || strings.HasSuffix(name, ending) {
+			m.spend(len(m.files[name].Text) / bytesPerStep)
 			return &text{s: string(m.files[name].Text), at: place{name, 1}}
 		}
 	}
@@ -33,7 +35,7 @@ func (m *machine) lastFileName(v value, depth int) *text {
 			return v
 		}
 	case *term:
-		if depth == deepest || !m.spend(1+len(v.args)) {
+		if m.spend(1 + len(v.args)); depth == deepest {
 			return nil
 		}
 		for _, part := range slices.Backward(append([]value{v.base}, v.args...)) {

@@ -15,7 +15,7 @@ func (m *machine) noteHints(n *ir.Node) {
 	if !n.Has(ir.Hinted) {
 		return
 	}
-	if !m.spend(len(n.Kids)) || !m.descend() {
+	if m.spend(len(n.Kids)); !m.descend() {
 		m.strayHints = true
 		return
 	}
@@ -81,7 +81,8 @@ func (m *machine) noteEscape(callee *term, args []value) {
 	}
 	for _, v := range args {
 		handed := []value{v}
-		if l, ok := v.(*list); ok && is[*object](arg(l.items, 0)) && m.spend(len(l.items)) {
+		if l, ok := v.(*list); ok && is[*object](arg(l.items, 0)) {
+			m.spend(len(l.items))
 			handed = l.items
 		}
 		for _, item := range handed {

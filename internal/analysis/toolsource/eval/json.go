@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"unicode/utf8"
 )
 
 // A jsonNode is a JSON value under construction.
@@ -52,4 +53,18 @@ func (n *jsonNode) appendTo(out []byte) []byte {
 func quote(s string) json.RawMessage {
 	quoted, _ := json.Marshal(s)
 	return quoted
+}
+
+// JSONSize returns the most that s takes inside a JSON string.
+func JSONSize(s string) int {
+	size := len(s)
+	for _, r := range s {
+		switch {
+		case r == '"', r == '\\', r == '\n', r == '\t':
+			size++
+		case r < ' ', r == '<', r == '>', r == '&', r == '\u2028', r == '\u2029', r == utf8.RuneError:
+			size += len(`\u0000`) - 1
+		}
+	}
+	return size
 }

@@ -59,15 +59,13 @@ func (m *machine) join(l *list, separator value) value {
 }
 
 func (m *machine) flatten(l *list) *list {
+	m.spend(len(l.items))
 	flat := &list{open: l.open}
 	for _, item := range l.items {
 		if is[*list](item) || unknown(item) {
 			m.extend(flat, item)
-		} else if m.spend(1) {
+		} else {
 			flat.items = append(flat.items, item)
-		}
-		if m.stepsLeft < 0 {
-			break
 		}
 	}
 	return flat
@@ -76,9 +74,7 @@ func (m *machine) flatten(l *list) *list {
 func (m *machine) mapped(l *list, callback value, s *scope) *list {
 	result := &list{open: l.open}
 	for i, item := range l.withUnknown() {
-		if !m.spend(1) {
-			break
-		}
+		m.spend(1)
 		if v := m.apply(callback, nil, []value{item, number(i)}, s); i < len(l.items) || is[*object](v) {
 			result.items = append(result.items, v)
 		}
@@ -90,9 +86,7 @@ func (m *machine) mapped(l *list, callback value, s *scope) *list {
 func (m *machine) filtered(l *list, test value, s *scope) *list {
 	result := &list{open: l.open}
 	for _, item := range l.items {
-		if !m.spend(1) {
-			break
-		}
+		m.spend(1)
 		keep := item
 		if fieldsOf(item) == nil && callable(test) {
 			keep = m.apply(test, nil, []value{item}, s)
@@ -118,9 +112,7 @@ func (m *machine) found(l *list, test value, s *scope) value {
 
 func (m *machine) reduced(l *list, step, sum value, s *scope) value {
 	for _, item := range l.withUnknown() {
-		if !m.spend(1) {
-			return nil
-		}
+		m.spend(1)
 		sum = m.apply(step, nil, []value{sum, item}, s)
 	}
 	return sum
@@ -128,7 +120,8 @@ func (m *machine) reduced(l *list, step, sum value, s *scope) value {
 
 func (m *machine) zip(a, b *list) *list {
 	pairs := &list{open: a.open || b.open}
-	for i := 0; i < min(len(a.items), len(b.items)) && m.spend(fieldCost); i++ {
+	for i := range min(len(a.items), len(b.items)) {
+		m.spend(fieldCost)
 		pairs.items = append(pairs.items, &list{items: []value{a.items[i], b.items[i]}})
 	}
 	return pairs
@@ -137,9 +130,8 @@ func (m *machine) zip(a, b *list) *list {
 // extend adds the items of a collection to a list.
 func (m *machine) extend(l *list, collection value) {
 	more := m.items(collection)
-	if m.spend(len(more.items)) {
-		l.items = append(l.items, more.items...)
-	}
+	m.spend(len(more.items))
+	l.items = append(l.items, more.items...)
 	l.open = l.open || more.open
 }
 

@@ -4,9 +4,7 @@ import "strings"
 
 // method evaluates the methods of the languages' own types.
 func (m *machine) method(self value, name string, args []value, s *scope) (value, bool) {
-	if !m.spend(len(args)) {
-		return nil, true
-	}
+	m.spend(len(args))
 	if super, ok := self.(*bound); ok && is[*object](super.callee) {
 		return m.callSuper(super, name, args, s), true
 	}

@@ -74,19 +74,20 @@ func (m *machine) parse(name string) (*ir.Node, error) {
 	src := m.files[name].Text
 	switch ending := path.Ext(name); {
 	case source.IsPython(name, src):
-		return python.Parse(src, &m.parseLeft)
+		return python.Parse(src, &m.parsing)
 	case ending == ".json":
-		return js.ParseJSON(src, &m.parseLeft)
+		return js.ParseJSON(src, &m.parsing)
 	case source.IsTypeScript(name):
-		return js.ParseTypeScript(src, ending == ".tsx", &m.parseLeft)
+		return js.ParseTypeScript(src, ending == ".tsx", &m.parsing)
 	}
-	return js.Parse(src, &m.parseLeft)
+	return js.Parse(src, &m.parsing)
 }
 
 // load runs a module once, and returns its exports.
 func (m *machine) load(name string) value {
 	mod := m.modules[name]
 	if mod == nil {
+		m.spend(20 * objectCost)
 		mod = newModule(name, m.files[name])
 		m.modules[name] = mod
 		m.run(mod)
@@ -116,7 +117,7 @@ func (m *machine) run(mod *module) {
 	tree, err := m.parse(mod.path)
 	if err != nil {
 		// JSX and the like are no server code, so only a file with a clear sign counts as a loss.
-		m.cut = m.cut || m.parseLeft <= 0 || containsAny(file.Text, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
+		m.cut = m.cut || m.parsing.Left < 0 || containsAny(file.Text, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
 		m.strayHints = m.strayHints || containsAny(file.Text, hintWords...)
 	}
 	m.noteHints(tree)
@@ -133,6 +134,7 @@ func (m *machine) run(mod *module) {
 func (m *machine) imported(spec string, from *module, onlyEager bool) value {
 	name, resolved := m.resolved[specifier{from.path, spec}]
 	if !resolved {
+		m.spend(2 * objectCost)
 		name = m.resolve(spec, from)
 		m.resolved[specifier{from.path, spec}] = name
 	}
@@ -148,7 +150,6 @@ func (m *machine) imported(spec string, from *module, onlyEager bool) value {
 type specifier struct{ from, spec string }
 
 func (m *machine) resolve(spec string, from *module) string {
-	m.spend(objectCost * (10 + strings.Count(from.path, "/")))
 	if !from.python {
 		return source.ResolveScript(spec, from.path, m.exists)
 	}
@@ -157,6 +158,7 @@ func (m *machine) resolve(spec string, from *module) string {
 
 // exists also gives a folder an __init__.py, since a Python package needs none.
 func (m *machine) exists(name string) bool {
+	m.spend(2 + len(name)/bytesPerStep)
 	if folder, ok := strings.CutSuffix(name, "__init__.py"); ok {
 		i, _ := slices.BinarySearch(m.paths, folder)
 		return i < len(m.paths) && strings.HasPrefix(m.paths[i], folder)

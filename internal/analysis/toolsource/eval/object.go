@@ -68,6 +68,17 @@ func (o *object) put(f field) {
 	}
 }
 
+// fieldCost is the price of one more field, with its share of the index.
+func (o *object) fieldCost() int {
+	switch {
+	case o.index != nil:
+		return 2 * fieldCost
+	case len(o.fields) == smallObject:
+		return smallObject * fieldCost
+	}
+	return fieldCost
+}
+
 func (o *object) set(key string, v value) { o.put(field{key: key, value: v}) }
 
 // fieldsOf returns the object that holds a value's fields, or nil.
@@ -98,7 +109,7 @@ func (m *machine) lookup(o *object, key string, depth int) (f *field, open bool)
 	defer func() { o.searching = false }()
 	for _, parent := range o.parents {
 		fields := fieldsOf(parent)
-		if depth == maxAncestry || !m.spend(1) {
+		if m.spend(1); depth == maxAncestry {
 			return nil, true
 		}
 		if fields == nil {
@@ -218,9 +229,7 @@ func (m *machine) merge(into *object, from value) {
 	}
 	into.open = into.open || source.open
 	for _, f := range source.fields {
-		if !m.spend(fieldCost) {
-			return
-		}
+		m.spend(into.fieldCost())
 		into.put(f)
 	}
 }
@@ -236,7 +245,7 @@ func (m *machine) view(v value, part string) *list {
 	}
 	result := &list{open: o.open}
 	for _, f := range m.exported(o, 0) {
-		if !m.spend(fieldCost) || strings.HasPrefix(f.key, "__") {
+		if m.spend(fieldCost); strings.HasPrefix(f.key, "__") {
 			continue
 		}
 		var item value = &text{s: f.key, at: f.at}
@@ -253,15 +262,18 @@ func (m *machine) view(v value, part string) *list {
 
 // exported returns an object's own fields and those of the modules that it exports whole.
 func (m *machine) exported(o *object, depth int) []field {
-	if o.searching || !m.spend(fieldCost*len(o.fields)+len(o.parents)) {
+	if o.searching {
 		return nil
 	}
+	m.spend(fieldCost*len(o.fields) + len(o.parents))
 	o.searching = true
 	defer func() { o.searching = false }()
 	fields := o.fields[:len(o.fields):len(o.fields)]
 	for _, parent := range o.parents {
 		if module, ok := parent.(*object); ok && module.module != nil && depth < maxAncestry {
-			fields = append(fields, m.exported(module, depth+1)...)
+			more := m.exported(module, depth+1)
+			m.spend(len(more))
+			fields = append(fields, more...)
 		}
 	}
 	return fields
@@ -273,12 +285,9 @@ func (m *machine) indexed(l *list, part string) *list {
 	}
 	result := &list{open: l.open}
 	for i, item := range l.items {
-		switch {
-		case !m.spend(fieldCost):
-			return result
-		case part == "keys":
+		if m.spend(objectCost); part == "keys" {
 			result.items = append(result.items, number(i))
-		default:
+		} else {
 			result.items = append(result.items, &list{items: []value{number(i), item}})
 		}
 	}

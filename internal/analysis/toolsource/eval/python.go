@@ -120,9 +120,7 @@ func (m *machine) noteServerTools(options *object, s *scope) {
 		return
 	}
 	for _, tool := range tools.items {
-		if !m.spend(objectCost) {
-			return
-		}
+		m.spend(objectCost)
 		if callable(tool) {
 			tool = m.fromFunction(tool, nil, &object{})
 		}

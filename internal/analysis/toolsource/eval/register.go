@@ -13,6 +13,7 @@ type findings struct {
 	// candidates are objects that may define a tool, whether or not they were seen to be registered.
 	candidates []*object
 	listers    []lister
+	drafts     []draft
 	// prefixes holds the name prefix of each Python server that is mounted on another.
 	prefixes map[value]string
 	// others holds the names and descriptions given to prompts and resources.
@@ -46,9 +47,7 @@ func newFindings() findings {
 
 // external stands in for a call to code outside the package.
 func (m *machine) external(callee *term, args []value, s *scope) value {
-	if !m.spend(objectCost + len(args)) {
-		return nil
-	}
+	m.spend(objectCost + len(args))
 	if !callee.called {
 		if v, ok := m.library(callee, args, s); ok {
 			return v
@@ -105,7 +104,7 @@ func (m *machine) scriptCall(callee *term, args []value, s *scope) value {
 func requestKind(schema value) string {
 	switch v := schema.(type) {
 	case *text:
-		return v.s
+		return v.s[:min(len(v.s), longestKey)]
 	case *term:
 		if strings.Contains(v.name, "Request") {
 			return strings.ToLower(v.name)
@@ -138,9 +137,7 @@ func (m *machine) askForLists() {
 
 func (m *machine) registerAll(definitions value, r rank) {
 	for _, definition := range m.items(definitions).withUnknown() {
-		if !m.spend(1) {
-			return
-		}
+		m.spend(1)
 		m.register(definition, nil, r)
 	}
 }

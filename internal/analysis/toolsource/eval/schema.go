@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 )
 
@@ -50,14 +51,18 @@ func (m *machine) describesObject(v value) bool {
 type schemaWriter struct {
 	*machine
 	path []value
-	left int
+	// own is the share of one schema, which is left unfinished when that runs out.
+	own budget.Budget
 }
 
 func (m *machine) schemaJSON(v value) json.RawMessage {
 	const stepsPerSchema = 50_000
-	w := schemaWriter{machine: m, left: stepsPerSchema}
+	w := schemaWriter{machine: m, own: budget.Budget{Left: stepsPerSchema}}
 	var root jsonNode
-	if w.schema(&root, v); root.fields == nil {
+	if !w.own.Within(func() { w.schema(&root, v) }) {
+		m.cut = true
+	}
+	if root.fields == nil {
 		return nil
 	}
 	if root.fields["type"] == nil {
@@ -66,17 +71,21 @@ func (m *machine) schemaJSON(v value) json.RawMessage {
 	return root.appendTo(nil)
 }
 
-func (w *schemaWriter) pay(steps int) bool {
-	if w.left -= steps; w.left < 0 {
-		w.cut = true
-	}
-	return w.left >= 0 && w.spend(steps)
+func (w *schemaWriter) pay(steps int) {
+	w.own.Spend(steps)
+	w.spend(steps)
+}
+
+// payText pays for text by its size in JSON. Measuring that is paid for first.
+func (w *schemaWriter) payText(s string) {
+	w.spend(len(s) / (8 * bytesPerStep))
+	w.pay(1 + JSONSize(s)/bytesPerStep)
 }
 
 // visit runs write unless the value is being written already, as in a recursive schema.
 func (w *schemaWriter) visit(v value, write func()) {
 	const deepest = 120
-	if len(w.path) < deepest && w.pay(2) && !slices.Contains(w.path, v) {
+	if w.pay(2); len(w.path) < deepest && !slices.Contains(w.path, v) {
 		w.path = append(w.path, v)
 		write()
 		w.path = w.path[:len(w.path)-1]
@@ -84,7 +93,8 @@ func (w *schemaWriter) visit(v value, write func()) {
 }
 
 func (w *schemaWriter) text(n *jsonNode, key string, v value) {
-	if t, ok := v.(*text); ok && w.pay(len(t.s)/bytesPerStep) {
+	if t, ok := v.(*text); ok {
+		w.payText(t.s)
 		n.child(key).literal = quote(t.s)
 	}
 }
@@ -113,9 +123,8 @@ func (w *schemaWriter) object(n *jsonNode, o *object) {
 		return is[*text](v) || is[*list](v) || key == "properties" && is[*object](v)
 	})
 	for _, f := range o.fields {
+		w.payText(f.key)
 		switch v := w.read(f.value, o); {
-		case !w.pay(1 + len(f.key)/bytesPerStep):
-			return
 		case strings.HasPrefix(f.key, spreadSchema), literal && f.key == "type" && isSchema(v):
 			w.schema(n, v)
 		case !literal:
@@ -133,9 +142,8 @@ func isData(v value) bool {
 func (w *schemaWriter) literal(n *jsonNode, v value) {
 	switch v := v.(type) {
 	case *text:
-		if w.pay(len(v.s) / bytesPerStep) {
-			n.literal = quote(v.s)
-		}
+		w.payText(v.s)
+		n.literal = quote(v.s)
 	case boolean, number:
 		n.literal, _ = json.Marshal(v)
 	case *term:
@@ -145,7 +153,7 @@ func (w *schemaWriter) literal(n *jsonNode, v value) {
 	case *object:
 		w.visit(v, func() {
 			for _, f := range v.fields {
-				if w.pay(1+len(f.key)/bytesPerStep) && isData(f.value) {
+				if w.payText(f.key); isData(f.value) {
 					w.literal(n.child(f.key), f.value)
 				}
 			}
@@ -155,9 +163,7 @@ func (w *schemaWriter) literal(n *jsonNode, v value) {
 
 func (w *schemaWriter) literalItems(n *jsonNode, l *list) {
 	for _, item := range l.items {
-		if !w.pay(1) {
-			return
-		}
+		w.pay(1)
 		if isData(item) {
 			w.literal(n.add(), item)
 		}
@@ -189,9 +195,7 @@ func (w *schemaWriter) term(n *jsonNode, t *term) {
 }
 
 func (w *schemaWriter) argument(n *jsonNode, function string, v value) {
-	if !w.pay(1) {
-		return
-	}
+	w.pay(1)
 	o, isObject := v.(*object)
 	l, isList := v.(*list)
 	switch {
@@ -235,7 +239,7 @@ func (w *schemaWriter) definition(n *jsonNode, c *closure) {
 		}
 	default:
 		for i, param := range c.node.Kid(0).Kids {
-			if !param.Has(ir.Rest|ir.Keywords) && (i > 0 || c.owner == nil || c.node.Has(ir.Static)) {
+			if w.pay(1); !param.Has(ir.Rest|ir.Keywords) && (i > 0 || c.owner == nil || c.node.Has(ir.Static)) {
 				w.parameter(n, param.Kid(0).Text, w.eval(param.Kid(2), c.scope), w.eval(param.Kid(1), c.scope))
 			}
 		}
@@ -243,9 +247,10 @@ func (w *schemaWriter) definition(n *jsonNode, c *closure) {
 }
 
 func (w *schemaWriter) parameter(n *jsonNode, name string, annotation, fallback value) {
-	if t, ok := annotation.(*term); ok && t.name == "Context" || !w.pay(1+len(name)/bytesPerStep) {
+	if t, ok := annotation.(*term); ok && t.name == "Context" {
 		return
 	}
+	w.payText(name)
 	property := n.child("properties").child(name)
 	w.schema(property, annotation)
 	w.text(property, "default", fallback)

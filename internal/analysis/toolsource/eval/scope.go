@@ -22,7 +22,7 @@ type frame struct {
 	self  value
 	args  []value
 	owner *closure
-	outer []string
+	outer map[string]bool
 
 	result   value
 	returned bool
@@ -90,6 +90,7 @@ func (m *machine) variable(name string, s *scope) value {
 	if f := m.globals.find(name); f != nil {
 		return f.value
 	}
+	m.spend(objectCost + fieldCost)
 	global := &term{name: name}
 	m.globals.set(name, global)
 	return global
@@ -147,7 +148,7 @@ func (m *machine) variables(name string, mode ir.Flags, s *scope) *object {
 	switch {
 	case mode&ir.Var != 0:
 		return &s.frame.top.vars
-	case mode&ir.Let != 0, s.python() && !slices.Contains(s.frame.outer, name):
+	case mode&ir.Let != 0, s.python() && !s.frame.outer[name]:
 		return &s.vars
 	}
 	if vars := m.holder(name, s); vars != nil {
@@ -159,6 +160,7 @@ func (m *machine) variables(name string, mode ir.Flags, s *scope) *object {
 func (m *machine) store(holder *object, f field, s *scope) {
 	m.spend(fieldCost + len(f.key)/bytesPerStep)
 	if before := holder.find(f.key); before != nil && s.frame.doubts > 0 {
+		m.spend(fieldCost)
 		s.frame.changes = append(s.frame.changes, change{holder, *before})
 	}
 	holder.put(f)
@@ -203,9 +205,10 @@ func (m *machine) assignFields(targets []*ir.Node, from value, mode ir.Flags, s 
 
 func (m *machine) without(from value, keys map[string]bool) value {
 	source := fieldsOf(from)
-	if source == nil || !m.spend(objectCost+fieldCost*len(source.fields)) {
+	if source == nil {
 		return nil
 	}
+	m.spend(objectCost + source.fieldCost()*len(source.fields))
 	rest := &object{open: source.open}
 	for _, f := range source.fields {
 		if !keys[f.key] {

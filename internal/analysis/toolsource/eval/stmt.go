@@ -44,9 +44,10 @@ func (m *machine) exec(n *ir.Node, s *scope) flow {
 	case ir.Export:
 		m.export(n, s)
 	case ir.Outer:
-		if m.spend(len(s.frame.outer)) {
-			s.frame.outer = append(s.frame.outer, n.Text)
+		if m.spend(2 * objectCost); s.frame.outer == nil {
+			s.frame.outer = map[string]bool{}
 		}
+		s.frame.outer[n.Text] = true
 	case ir.Typed:
 		if s.class != nil {
 			m.store(s.class.props.types, field{key: n.Text, value: &thunk{node: n.Kid(0), scope: s}}, s)
@@ -68,12 +69,14 @@ func (m *machine) give(v value, f *frame) {
 }
 
 func (m *machine) block(n *ir.Node, s *scope) flow {
-	if n.Has(ir.Let) && m.spend(objectCost) {
+	if n.Has(ir.Let) {
+		m.spend(objectCost)
 		s = s.child()
 	}
 	for i, statement := range n.Kids {
 		if end := m.exec(statement, s); end != goesOn {
-			if n.Has(ir.Hot) && m.spend(len(n.Kids)-i) {
+			if n.Has(ir.Hot) {
+				m.spend(len(n.Kids) - i)
 				m.deadBranch(ir.Make(ir.Block, n.Kids[i+1:]...), s)
 			}
 			return end
@@ -134,9 +137,10 @@ func (m *machine) changesBy(f *frame, run func()) []change {
 	f.doubts++
 	run()
 	f.doubts--
-	if len(f.changes) == start || !m.spend(len(f.changes)-start) {
+	if len(f.changes) == start {
 		return nil
 	}
+	m.spend(len(f.changes) - start)
 	type slot struct {
 		holder *object
 		key    string
@@ -161,7 +165,8 @@ func (m *machine) loop(n *ir.Node, s *scope) flow {
 	}
 	pass := func(item value) flow {
 		inner := s
-		if n.Has(ir.Let) && m.spend(objectCost) {
+		if n.Has(ir.Let) {
+			m.spend(objectCost)
 			inner = s.child()
 		}
 		m.assign(n.Kid(0), item, n.Flags&ir.Let, inner)
@@ -187,14 +192,15 @@ func (m *machine) loop(n *ir.Node, s *scope) flow {
 
 // tired reports whether a loop should be given up.
 func (m *machine) tired(n *ir.Node) bool {
-	return m.stepsLeft < 0 || !n.Has(ir.Hot) && m.current.steps > 4*allowance
+	return !n.Has(ir.Hot) && m.current.steps > 4*allowance
 }
 
 func (m *machine) export(n *ir.Node, s *scope) {
 	exports := s.frame.module.exports
 	if n.Text == "*" {
 		exports.inherit(m.eval(n.Kid(0), s))
-	} else if m.spend(fieldCost) {
+	} else {
+		m.spend(exports.fieldCost())
 		exports.set(n.Text, &thunk{node: n.Kid(0), scope: s})
 	}
 }

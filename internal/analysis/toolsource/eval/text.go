@@ -48,6 +48,7 @@ func (m *machine) textMethod(t *text, name string, args []value) value {
 }
 
 func (m *machine) slice(t *text, bounds []value) value {
+	m.spend(len(t.s) / 4)
 	runes := []rune(t.s)
 	start, ok := arg(bounds, 0).(number)
 	end, limited := arg(bounds, 1).(number)
@@ -55,7 +56,7 @@ func (m *machine) slice(t *text, bounds []value) value {
 		end, ok = number(len(runes)), ok && len(bounds) == 1
 	}
 	end = min(end, number(len(runes)))
-	if !m.spend(len(runes)/4) || !ok || t.partial || start < 0 || start > end {
+	if !ok || t.partial || start < 0 || start > end {
 		return nil
 	}
 	return t.with(string(runes[start:end]))
@@ -75,9 +76,10 @@ func trim(s, method, characters string) string {
 }
 
 func (m *machine) split(t *text, separator string) value {
-	if separator == "" || !m.spend(fieldCost*strings.Count(t.s, separator)) {
+	if separator == "" {
 		return nil
 	}
+	m.spend(fieldCost * strings.Count(t.s, separator))
 	parts := &list{}
 	for part := range strings.SplitSeq(t.s, separator) {
 		parts.items = append(parts.items, t.with(part))
@@ -94,11 +96,15 @@ func (m *machine) replace(t *text, old, replacement value) value {
 	if !ok || re == nil || callable(replacement) {
 		return unchanged
 	}
-	matches := re.FindAllStringIndex(t.s, maxReplacements)
-	if is[pattern](old) { // each search may have read to the end
-		m.spend(len(matches) * len(t.s) / bytesPerStep)
+	// Each search for a pattern may read to the end, with every part of it.
+	cost := 1
+	if is[pattern](old) {
+		cost += len(t.s) * (1 + len(re.String())/2) / comparisonsPerStep
 	}
-	if len(matches) == maxReplacements || !m.allow(len(t.s)+len(matches)*len(with.s)) {
+	limit := min(maxReplacements, 1+m.steps.Left/cost)
+	matches := re.FindAllStringIndex(t.s, limit)
+	m.spend(len(matches) * cost)
+	if len(matches) == limit || !m.allow(len(t.s)+len(matches)*len(with.s)) {
 		return unchanged
 	}
 	var out strings.Builder
@@ -113,7 +119,13 @@ func (m *machine) replace(t *text, old, replacement value) value {
 	return result
 }
 
-const maxReplacements = 1000
+const (
+	maxReplacements    = 1000
+	comparisonsPerStep = 16
+)
+
+// costlySyntax matches a counted repeat, which multiplies the work, and Unicode classes and flags, which are slow to compile.
+var costlySyntax = regexp.MustCompile(`\{|\\[pP]|\(\?[a-zA-Z]`)
 
 // matcher compiles a string or a simple regular expression, and pays for running it over size bytes.
 func (m *machine) matcher(v value, size int) *regexp.Regexp {
@@ -123,12 +135,12 @@ func (m *machine) matcher(v value, size int) *regexp.Regexp {
 	if p, ok := v.(pattern); ok && len(p) <= longest && size <= largestSubject {
 		end := strings.LastIndexByte(string(p), '/')
 		source = string(p[1:end])
-		// A counted repeat multiplies the work, and a Unicode class is slow to compile.
-		known = !strings.Contains(source, "{") && !strings.Contains(strings.ToLower(source), `\p`) && strings.Trim(string(p[end+1:]), "gu") == ""
+		known = !costlySyntax.MatchString(source) && strings.Trim(string(p[end+1:]), "gu") == ""
 	}
-	if !known || len(source) > longest || !m.spend(compileCost+size*len(source)/bytesPerStep) {
+	if !known || len(source) > longest {
 		return nil
 	}
+	m.spend(compileCost + size*len(source)/comparisonsPerStep)
 	re, _ := regexp.Compile(source)
 	return re
 }
@@ -155,12 +167,14 @@ func (m *machine) percent(t *text, operand value) value {
 
 // substitute fills the fields of a Python format string.
 func (m *machine) substitute(t *text, fields *regexp.Regexp, positional []value, named *object) value {
-	if !m.allow(len(t.s)) || !m.spend(len(t.s)/4) {
+	if !m.allow(len(t.s)) {
 		return nil
 	}
+	m.spend(len(t.s) / 4)
 	var parts []value
 	end, next := 0, 0
 	for _, match := range fields.FindAllStringIndex(t.s, maxReplacements) {
+		m.spend(fieldCost)
 		field := t.s[match[0]:match[1]]
 		name := strings.Trim(field[1:len(field)-1], "()")
 		var v value
@@ -182,9 +196,10 @@ func (m *machine) substitute(t *text, fields *regexp.Regexp, positional []value,
 // dedent removes the indentation that the lines after the first share, as is done to a docstring.
 func (m *machine) dedent(v value) value {
 	t, ok := v.(*text)
-	if !ok || !m.spend(len(t.s)/bytesPerStep) {
+	if !ok {
 		return v
 	}
+	m.spend(len(t.s) / bytesPerStep)
 	first, rest, _ := strings.Cut(t.s, "\n")
 	margin := len(rest)
 	for line := range strings.Lines(rest) {

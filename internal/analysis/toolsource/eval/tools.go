@@ -21,7 +21,11 @@ const (
 	registered      // is handed to a server
 )
 
-const longestName = 128
+const (
+	longestName = 128
+	// draftCost pays for a draft, its share of the sorting and its tool.
+	draftCost = 40
+)
 
 var (
 	toolName = regexp.MustCompile(`^[\pL_$][\pL\pN_$.:/ -]*$|^\d+[\pL_-][\w.-]*$`)
@@ -45,7 +49,8 @@ type draft struct {
 
 // tools returns one tool for each name, in the order of the source.
 func (m *machine) tools() []evidence.Tool {
-	drafts := m.drafts()
+	m.phase(m.allSteps/5, m.gatherDrafts)
+	drafts := m.drafts
 	slices.SortStableFunc(drafts, func(a, b draft) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.merit(), a.merit()), cmp.Compare(len(b.Description), len(a.Description)))
 	})
@@ -54,12 +59,14 @@ func (m *machine) tools() []evidence.Tool {
 		stray = stray || !traced
 	}
 	var tools []evidence.Tool
+	var groups [][]draft
 	for start, end := 0, 0; start < len(drafts); start = end {
 		for end < len(drafts) && drafts[end].Name == drafts[start].Name {
 			end++
 		}
-		tools = append(tools, m.finish(drafts[start:end], stray))
+		tools, groups = append(tools, best(drafts[start:end], stray)), append(groups, drafts[start:end])
 	}
+	m.phase(m.allSteps/10, func() { m.addSchemas(tools, groups) })
 	slices.SortStableFunc(tools, func(a, b evidence.Tool) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
@@ -76,21 +83,21 @@ func (d draft) merit() int {
 	return 20 + int(d.rank)
 }
 
-func (m *machine) drafts() []draft {
-	var drafts []draft
+func (m *machine) gatherDrafts() {
 	described, sure := map[string]bool{}, false
 	for _, r := range m.registrations {
 		if r.rank == possible {
 			continue
 		}
 		if d, ok := m.draft(r.definition, m.givenName(r.definition), r.rank); ok {
+			m.spend(len(m.prefixes[r.server]) / bytesPerStep)
 			d.Name = m.prefixes[r.server] + d.Name
-			drafts, sure = append(drafts, d), true
+			m.drafts, sure = append(m.drafts, d), true
 			described[d.Description] = true
 		}
 	}
 	named := map[string]bool{}
-	for _, d := range drafts {
+	for _, d := range m.drafts {
 		named[d.Name] = true
 	}
 	var keyed []draft
@@ -100,21 +107,20 @@ func (m *machine) drafts() []draft {
 		switch {
 		case !ok:
 		case named[d.Name]:
-			drafts = append(drafts, d)
+			m.drafts = append(m.drafts, d)
 		case m.isBorrowed(d.File) && !m.shell:
 		case described[d.Description], m.others[d.Name]: // registered under another name, or as something else
 		case r.rank != shaped && !m.incomplete && sure:
 		case name == nil:
 			keyed = append(keyed, d)
 		default:
-			drafts = append(drafts, d)
+			m.drafts = append(m.drafts, d)
 		}
 	}
 	// Tools named only by their key in a map, beside many with names, are those of an agent inside the server.
-	if len(keyed) > len(drafts)/2 {
-		drafts = append(drafts, keyed...)
+	if len(keyed) > len(m.drafts)/2 {
+		m.drafts = append(m.drafts, keyed...)
 	}
-	return drafts
 }
 
 func (m *machine) isBorrowed(file string) bool { return m.files[file].Role == source.Borrowed }
@@ -132,7 +138,8 @@ func (m *machine) unregistered() []registration {
 	found := slices.DeleteFunc(slices.Clone(m.registrations), func(r registration) bool { return r.rank != possible })
 	seen := map[*object]bool{}
 	for _, o := range m.candidates {
-		if !seen[o] && m.spend(objectCost) {
+		if !seen[o] {
+			m.spend(objectCost)
 			if r := m.classify(o); r != notTool {
 				found = append(found, registration{definition: o, rank: r})
 			}
@@ -223,9 +230,10 @@ func (m *machine) givenName(o *object) *text {
 }
 
 func (m *machine) draft(o *object, name *text, r rank) (draft, bool) {
-	if name == nil || r < optional && !looksLikeName(name.s) || !m.spend(3*objectCost+len(name.s)/bytesPerStep) {
+	if name == nil || r < optional && !looksLikeName(name.s) {
 		return draft{}, false
 	}
+	m.spend(draftCost + len(name.s)/bytesPerStep)
 	d := draft{definition: o, rank: r}
 	at := name.at
 	switch description := m.description(o).(type) {
@@ -267,22 +275,33 @@ func (m *machine) textField(o *object, key string) string {
 	return ""
 }
 
-// finish makes one tool from the drafts of a name, of which the best is first.
+// best makes one tool from the drafts of a name, of which the best is first.
 // With stray hints in the source, which were traced to no tool, a tool without a hint may be where they go.
-func (m *machine) finish(drafts []draft, stray bool) evidence.Tool {
+func best(drafts []draft, stray bool) evidence.Tool {
 	tool := drafts[0].Tool
 	for _, d := range drafts {
 		if !hasHint(tool.Annotations) && (hasHint(d.Annotations) || stray || d.rank >= optional && d.AnnotationsUnresolved) {
 			tool.AnnotationsUnresolved = true
 		}
 	}
-	for _, d := range drafts[:min(len(drafts), smallObject)] {
-		input, _ := m.first(d.definition, schemaKeys...)
-		if schema := m.schemaJSON(input); len(schema) > len(tool.InputSchema) {
-			tool.InputSchema = schema
+	return tool
+}
+
+// addSchemas gives each tool the fullest schema among its drafts, until there is more text than will be kept.
+func (m *machine) addSchemas(tools []evidence.Tool, groups [][]draft) {
+	size := 0
+	for i, drafts := range groups {
+		tool := &tools[i]
+		for _, d := range drafts[:min(len(drafts), smallObject)] {
+			input, _ := m.first(d.definition, schemaKeys...)
+			if schema := m.schemaJSON(input); len(schema) > len(tool.InputSchema) {
+				tool.InputSchema = schema
+			}
+		}
+		output, _ := m.first(drafts[0].definition, "outputSchema", "output_schema")
+		tool.OutputSchema = m.schemaJSON(output)
+		if size += len(tool.InputSchema) + len(tool.OutputSchema); size > MaxToolText {
+			m.steps.Stop()
 		}
 	}
-	output, _ := m.first(drafts[0].definition, "outputSchema", "output_schema")
-	tool.OutputSchema = m.schemaJSON(output)
-	return tool
 }

@@ -219,7 +219,7 @@ func (m *machine) union(a *list, b value) *list {
 		seen[item] = true
 	}
 	for _, item := range other.items {
-		if m.spend(1) && !seen[item] {
+		if m.spend(1); !seen[item] {
 			both.items = append(both.items, item)
 		}
 	}
@@ -253,6 +253,7 @@ func weight(v value) int {
 
 // concat joins values as text. The result is placed where its longest part is.
 func (m *machine) concat(parts []value, separator string) value {
+	m.spend(len(parts))
 	joined := &text{}
 	pieces := make([]string, len(parts))
 	longest, size := -1, 0
@@ -271,7 +272,7 @@ func (m *machine) concat(parts []value, separator string) value {
 		}
 		size += len(pieces[i]) + len(separator)
 	}
-	if !m.spend(len(parts)) || len(parts) > 1 && !m.allow(size) {
+	if len(parts) > 1 && !m.allow(size) {
 		return nil
 	}
 	joined.s = strings.Join(pieces, separator)

@@ -102,7 +102,7 @@ func Named(kind Kind, text string, kids ...*Node) *Node {
 	n := Make(kind, kids...)
 	// Names are compared over and over, so their length must not be the source's to choose.
 	const longestName = 300
-	if n.Text = text; kind != String && kind != Regexp && len(text) > longestName {
+	if n.Text = text; kind != String && len(text) > longestName {
 		n.Text = text[:longestName]
 	}
 	if kind == String && (strings.HasSuffix(text, "Hint") || strings.HasSuffix(text, "_hint")) {

@@ -14,8 +14,7 @@ func (l *lowerer) expr(e js.IExpr) *ir.Node {
 	l.depth++
 	defer func() { l.depth-- }()
 	if l.depth > maxDepth {
-		l.tooDeep = true
-		return nil
+		l.steps.Stop()
 	}
 	switch e := e.(type) {
 	case *js.Var:
@@ -137,6 +136,9 @@ func (l *lowerer) object(e *js.ObjectExpr) *ir.Node {
 	var kids []*ir.Node
 	for _, p := range e.List {
 		method, isMethod := p.Value.(*js.MethodDecl)
+		if _, isName := p.Value.(*js.Var); isName { // which may be the key too
+			l.steps.Spend(1)
+		}
 		switch {
 		case p.Spread:
 			kids = append(kids, l.item(p.Value, true))

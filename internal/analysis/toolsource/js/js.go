@@ -10,28 +10,32 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
 
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 )
 
 // The parser's own errors quote the source, which is slow on a minified file and of no use here.
 var errSyntax = errors.New("not valid JavaScript")
 
-// Parse returns a module's tree and takes its cost, about one for each token, from the budget.
+// Parse returns a module's tree, and pays about one step for each token.
 // With an error there may still be a tree, of the statements that could be read.
-func Parse(src []byte, budget *int) (*ir.Node, error) { return parseMapped(src, nil, budget) }
+func Parse(src []byte, steps *budget.Budget) (*ir.Node, error) { return parseMapped(src, nil, steps) }
 
 // ParseJSON returns the tree of a module that exports the JSON document.
-func ParseJSON(src []byte, budget *int) (*ir.Node, error) {
-	return Parse(slices.Concat([]byte("module.exports="), src), budget)
+func ParseJSON(src []byte, steps *budget.Budget) (*ir.Node, error) {
+	return Parse(slices.Concat([]byte("module.exports="), src), steps)
 }
 
-func parseMapped(src []byte, lines []int, budget *int) (*ir.Node, error) {
-	l := &lowerer{src: writable(src), originalLines: lines}
-	blanked := blankVendored(l.src)
-	tree, err := l.module(budget)
-	if blanked && (l.skipped || errors.Is(err, errSyntax)) { // the labels were not between statements
-		l = &lowerer{src: writable(src), originalLines: lines}
-		return l.module(budget)
+func parseMapped(src []byte, lines []int, steps *budget.Budget) (tree *ir.Node, err error) {
+	if !steps.Within(func() {
+		l := &lowerer{src: writable(src), originalLines: lines, steps: steps}
+		blanked := blankVendored(l.src)
+		if tree, err = l.module(); blanked && (l.skipped || err != nil) { // the labels were not between statements
+			l = &lowerer{src: writable(src), originalLines: lines, steps: steps}
+			tree, err = l.module()
+		}
+	}) {
+		return nil, ir.ErrTooComplex
 	}
 	return tree, err
 }
@@ -45,19 +49,15 @@ func writable(src []byte) []byte {
 	return own
 }
 
-func (l *lowerer) module(budget *int) (*ir.Node, error) {
-	s, err := prepare(l.src, *budget)
-	if err != nil {
-		*budget -= s.tokens
-		return nil, err
+func (l *lowerer) module() (tree *ir.Node, err error) {
+	s := prepare(l.src, l.steps)
+	if s == nil {
+		return nil, errSyntax
 	}
-	*budget -= s.cost()
 	l.regexps = s.regexps
-	l.breaks = make([]int32, 0, bytes.Count(l.src, []byte("\n")))
-	for i, c := range l.src {
-		if c == '\n' {
-			l.breaks = append(l.breaks, int32(i))
-		}
+	l.breaks = []int{0}
+	for block := range slices.Chunk(l.src, lineBlock) {
+		l.breaks = append(l.breaks, l.breaks[len(l.breaks)-1]+bytes.Count(block, []byte("\n")))
 	}
 	var parts blockParts
 	for _, piece := range s.pieces {
@@ -74,9 +74,6 @@ func (l *lowerer) module(budget *int) (*ir.Node, error) {
 			}
 		}
 	}
-	if l.tooDeep {
-		return nil, ir.ErrTooComplex
-	}
 	return parts.node(), err
 }
 
@@ -90,14 +87,18 @@ func (l *lowerer) parse(start, end int, parts *blockParts) bool {
 	return err == nil
 }
 
+const lineBlock = 512
+
 // A lowerer turns the parser's tree into the shared one.
 type lowerer struct {
-	src              []byte
-	breaks           []int32
-	originalLines    []int
-	regexps          map[int]string
-	depth            int
-	skipped, tooDeep bool
+	src []byte
+	// breaks counts the line breaks before each block of the source.
+	breaks        []int
+	steps         *budget.Budget
+	originalLines []int
+	regexps       map[int]string
+	depth         int
+	skipped       bool
 }
 
 // offset locates a token. The parser keeps no positions, but its tokens are slices of the source.
@@ -109,7 +110,11 @@ func (l *lowerer) offset(token []byte) int {
 }
 
 func (l *lowerer) line(token []byte) int {
-	index, _ := slices.BinarySearch(l.breaks, int32(l.offset(token)))
+	offset := l.offset(token)
+	if offset < 0 || offset > len(l.src) { // a token that the parser made up
+		offset = 0
+	}
+	index := l.breaks[offset/lineBlock] + bytes.Count(l.src[offset-offset%lineBlock:offset], []byte("\n"))
 	if index < len(l.originalLines) {
 		return l.originalLines[index]
 	}

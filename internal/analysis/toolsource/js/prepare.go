@@ -8,14 +8,15 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
 
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 )
 
 const (
 	maxNesting = 400
 	// maxRun limits the tokens of one expression outside brackets, as each may be a level of recursion.
-	maxRun    = 20_000
-	maxTokens = 2_000_000
+	maxRun = 20_000
+	// maxPiece limits the tokens that the parser holds a tree of at once.
+	maxPiece = 1_200_000
 	// lookupsPerUnit is how many of the parser's name comparisons cost about as much as one token.
 	lookupsPerUnit = 250
 	// namesPerPiece is how many top-level names a piece gathers before the next is begun.
@@ -52,9 +53,10 @@ type level struct {
 	run         int
 }
 
-// prepare surveys src within a budget. It overwrites each regular expression with a number and each division with
-// a multiplication: a slash is the one place where the parser could see other tokens than were surveyed.
-func prepare(src []byte, budget int) (*survey, error) {
+// prepare surveys src and pays for parsing it, or returns nil if it is not JavaScript.
+// It overwrites each regular expression with a number and each division with a multiplication:
+// a slash is the one place where the parser could see other tokens than were surveyed.
+func prepare(src []byte, steps *budget.Budget) *survey {
 	s := &survey{src: src, input: parse.NewInputBytes(src), levels: []level{{opener: js.OpenBraceToken}},
 		lastUse: map[string]int{}, regexps: map[int]string{}, pieces: [][]int{{0}}, previous: js.SemicolonToken}
 	s.lexer = js.NewLexer(s.input)
@@ -64,22 +66,23 @@ func prepare(src []byte, budget int) (*survey, error) {
 		case js.ErrorToken:
 			if errors.Is(s.lexer.Err(), io.EOF) {
 				s.bound(len(src))
-				return s, nil
+				return s
 			}
-			return s, errSyntax
+			return nil
 		case js.WhitespaceToken, js.LineTerminatorToken, js.CommentToken, js.CommentLineTerminatorToken:
 			continue
 		case js.DivToken, js.DivEqToken:
 			if kind = s.slash(kind, len(text)); kind == js.ErrorToken {
-				return s, errSyntax
+				return nil
 			}
 		}
 		s.cutBefore(kind, len(text))
-		before := s.previous
+		before, paid := s.previous, s.cost()
 		s.take(kind, text)
 		s.simplifyAhead(before)
-		if len(s.levels) > maxNesting || s.run > maxRun || s.tokens > maxTokens || s.cost() > budget {
-			return s, ir.ErrTooComplex
+		steps.Spend(s.cost() - paid)
+		if len(s.levels) > maxNesting || s.run > maxRun || s.tokens-s.levels[0].start > maxPiece {
+			steps.Stop()
 		}
 	}
 }

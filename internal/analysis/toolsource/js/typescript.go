@@ -2,19 +2,19 @@ package js
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 )
 
 // ParseTypeScript is Parse for TypeScript, with the lines of the original. The compiler's time cannot be bounded,
 // so it is for a user's own files and not for strangers' archives.
-func ParseTypeScript(src []byte, jsx bool, budget *int) (*ir.Node, error) {
-	if _, err := prepare(writable(src), *budget); errors.Is(err, ir.ErrTooComplex) {
-		return nil, err
+func ParseTypeScript(src []byte, jsx bool, steps *budget.Budget) (*ir.Node, error) {
+	if trial := *steps; !trial.Within(func() { prepare(writable(src), &trial) }) {
+		return nil, ir.ErrTooComplex
 	}
 	options := api.TransformOptions{
 		Loader: api.LoaderTS, Target: api.ES2022, Charset: api.CharsetUTF8, LogLevel: api.LogLevelSilent,
@@ -29,7 +29,7 @@ func ParseTypeScript(src []byte, jsx bool, budget *int) (*ir.Node, error) {
 	if len(result.Errors) > 0 || json.Unmarshal(result.Map, &sourceMap) != nil {
 		return nil, errSyntax
 	}
-	return parseMapped(result.Code, originalLines(sourceMap.Mappings), budget)
+	return parseMapped(result.Code, originalLines(sourceMap.Mappings), steps)
 }
 
 // originalLines gives, for each generated line of a source map, the original line of its first segment

@@ -80,9 +80,7 @@ func (p *parser) item() *ir.Node {
 
 func (p *parser) expr() *ir.Node {
 	defer p.ascend()
-	if !p.descend() {
-		return nil
-	}
+	p.descend()
 	switch {
 	case p.accept("lambda"):
 		params := p.params(false)
@@ -110,7 +108,8 @@ func (p *parser) expr() *ir.Node {
 func (p *parser) binary(level int) *ir.Node {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	n := p.unary()
-	for operators[p.peek().text].level >= level && p.descend() {
+	for operators[p.peek().text].level >= level {
+		p.descend()
 		text := p.take().text
 		op := operators[text]
 		negated := text == "!=" || text == "not" && p.accept("in") || text == "is" && p.accept("not")
@@ -124,9 +123,8 @@ func (p *parser) binary(level int) *ir.Node {
 
 func (p *parser) unary() *ir.Node {
 	defer p.ascend()
+	p.descend()
 	switch {
-	case !p.descend():
-		return nil
 	case p.accept("not"):
 		return ir.Named(ir.Unary, "!", p.binary(notLevel))
 	case p.accept("await"):
@@ -139,11 +137,10 @@ func (p *parser) unary() *ir.Node {
 
 func (p *parser) postfix() *ir.Node {
 	defer func(depth int) { p.depth = depth }(p.depth)
-	if !p.descend() {
-		return nil
-	}
+	p.descend()
 	n := p.atom()
-	for p.descend() {
+	for {
+		p.descend()
 		switch {
 		case p.accept("."):
 			if p.peek().kind == nameToken {
@@ -162,7 +159,6 @@ func (p *parser) postfix() *ir.Node {
 			return n
 		}
 	}
-	return nil
 }
 
 // arguments reads up to the closing bracket. Keyword arguments come last, as one object.
@@ -246,6 +242,7 @@ func (p *parser) atComprehension() bool { return p.at("for") || p.at("async") }
 
 // comprehension reads the clauses after an element, as a call to a generator.
 func (p *parser) comprehension(element *ir.Node) *ir.Node {
+	p.steps.Spend(4)
 	generator := ir.Make(ir.Func, ir.Make(ir.List), p.clauses(element))
 	return ir.Make(ir.Call, generator.With(ir.Generator|ir.Arrow))
 }
@@ -253,9 +250,8 @@ func (p *parser) comprehension(element *ir.Node) *ir.Node {
 func (p *parser) clauses(element *ir.Node) *ir.Node {
 	defer p.ascend()
 	p.accept("async")
+	p.descend()
 	switch {
-	case !p.descend():
-		return nil
 	case p.accept("for"):
 		target := p.targets()
 		return ir.Make(ir.For, target, p.binary(orLevel), p.clauses(element))

@@ -4,28 +4,26 @@ package python
 import (
 	"strings"
 
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 )
 
 const (
-	maxDepth  = 1000
-	maxTokens = 1_000_000
+	maxDepth = 1000
+	// bytesPerStep prices text that is copied more than once.
+	bytesPerStep = 64
 )
 
-// Parse returns a module's tree and takes its cost, about one for each token, from the budget.
-func Parse(src []byte, budget *int) (*ir.Node, error) {
-	tokens, complete := tokenize(string(src), 1, min(*budget, maxTokens))
-	*budget -= len(tokens)
-	if !complete {
-		return nil, ir.ErrTooComplex
-	}
-	p := parser{tokens: tokens, budget: budget}
+// Parse returns a module's tree, and pays about one step for each token.
+func Parse(src []byte, steps *budget.Budget) (*ir.Node, error) {
 	var body []*ir.Node
-	for p.peek().kind != endToken {
-		body = append(body, p.statements()...)
-		p.take()
-	}
-	if p.tooDeep || *budget <= 0 {
+	if !steps.Within(func() {
+		p := parser{tokens: tokenize(string(src), 1, steps), steps: steps}
+		for p.peek().kind != endToken {
+			body = append(body, p.statements()...)
+			p.take()
+		}
+	}) {
 		return nil, ir.ErrTooComplex
 	}
 	return ir.Make(ir.Block, body...), nil
@@ -33,10 +31,9 @@ func Parse(src []byte, budget *int) (*ir.Node, error) {
 
 type parser struct {
 	tokens  []token
-	budget  *int
+	steps   *budget.Budget
 	depth   int
 	formats int
-	tooDeep bool
 	// yields is set when the function being read is a generator.
 	yields bool
 }
@@ -65,12 +62,10 @@ func (p *parser) accept(text string) bool {
 func (p *parser) atLineEnd() bool { return p.peek().kind == newlineToken || p.peek().kind == endToken }
 
 // descend guards a level of recursion, and gives up on the file when there are too many.
-func (p *parser) descend() bool {
+func (p *parser) descend() {
 	if p.depth++; p.depth > maxDepth {
-		p.tooDeep = true
-		p.tokens = p.tokens[len(p.tokens)-1:]
+		p.steps.Stop()
 	}
-	return !p.tooDeep
 }
 
 func (p *parser) ascend() { p.depth-- }
@@ -106,9 +101,7 @@ func (p *parser) indented() *ir.Node {
 
 func (p *parser) statement() *ir.Node {
 	defer p.ascend()
-	if !p.descend() {
-		return nil
-	}
+	p.descend()
 	p.accept("async")
 	switch {
 	case p.peek().kind == indentToken:
@@ -136,9 +129,7 @@ func (p *parser) statement() *ir.Node {
 
 func (p *parser) ifChain() *ir.Node {
 	defer p.ascend()
-	if !p.descend() {
-		return nil
-	}
+	p.descend()
 	condition, body := p.expr(), p.suite()
 	switch {
 	case p.accept("elif"):
@@ -241,6 +232,7 @@ func (p *parser) dottedName() string {
 func (p *parser) imports() *ir.Node {
 	var steps []*ir.Node
 	for more := true; more; more = p.accept(",") {
+		p.steps.Spend(2)
 		module := p.dottedName()
 		steps = append(steps, ir.Named(ir.Import, module).With(ir.Eager))
 		local, _, _ := strings.Cut(module, ".")
@@ -272,6 +264,7 @@ func (p *parser) importsFrom() *ir.Node {
 		if p.accept("as") {
 			local = p.dottedName()
 		}
+		p.steps.Spend(2 + len(name)/bytesPerStep)
 		submodule := strings.TrimSuffix(name, ".") + "." + member
 		steps = append(steps, ir.Named(ir.Alias, local, ir.Dot(module, member)), ir.Named(ir.Import, submodule).With(ir.Eager))
 	}

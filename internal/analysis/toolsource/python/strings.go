@@ -35,8 +35,8 @@ func (p *parser) stringParts(t token) []*ir.Node {
 		return []*ir.Node{literal(body)}
 	}
 	var parts []*ir.Node
-	for *p.budget > 0 {
-		*p.budget--
+	for {
+		p.steps.Spend(2)
 		i := strings.IndexAny(body, "{}")
 		switch {
 		case i < 0:
@@ -52,7 +52,6 @@ func (p *parser) stringParts(t token) []*ir.Node {
 			parts, body = append(parts, literal(body[:i]), p.field(body[i+1:end], t.line)), body[end:]
 		}
 	}
-	return parts
 }
 
 // field reads the expression that an f-string's field starts with.
@@ -60,9 +59,8 @@ func (p *parser) field(src string, line int32) *ir.Node {
 	if p.formats == maxFormatNesting {
 		return nil
 	}
-	tokens, _ := tokenize("("+src, line, *p.budget)
-	*p.budget -= len(tokens)
-	inner := parser{tokens: tokens, budget: p.budget, depth: p.depth, formats: p.formats + 1}
+	p.steps.Spend(len(src) / bytesPerStep)
+	inner := parser{tokens: tokenize("("+src, line, p.steps), steps: p.steps, depth: p.depth, formats: p.formats + 1}
 	inner.take()
 	return inner.expr()
 }

@@ -3,6 +3,8 @@ package python
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 )
 
 type tokenKind uint8
@@ -24,8 +26,11 @@ type token struct {
 	text string
 }
 
-// maxFormatNesting limits f-strings inside f-strings.
-const maxFormatNesting = 8
+const (
+	maxTokens = 1_000_000
+	// maxFormatNesting limits f-strings inside f-strings.
+	maxFormatNesting = 8
+)
 
 // A tokenizer accepts any text whose lines end in LF. It has no errors: what is malformed is for the parser to skip.
 type tokenizer struct {
@@ -35,13 +40,14 @@ type tokenizer struct {
 	brackets int
 	indents  []int
 	tokens   []token
+	steps    *budget.Budget
 }
 
-// tokenize returns the tokens of src, which starts on the given line, or false if there are over limit.
-func tokenize(src string, line int32, limit int) ([]token, bool) {
-	t := tokenizer{src: src, line: line, indents: []int{0}}
+// tokenize returns the tokens of src, which starts on the given line.
+func tokenize(src string, line int32, steps *budget.Budget) []token {
+	t := tokenizer{src: src, line: line, indents: []int{0}, steps: steps}
 	t.indentation()
-	for t.pos < len(src) && len(t.tokens) <= limit {
+	for t.pos < len(src) {
 		t.next()
 	}
 	t.endLine()
@@ -49,11 +55,14 @@ func tokenize(src string, line int32, limit int) ([]token, bool) {
 		t.emit(dedentToken, t.pos)
 	}
 	t.emit(endToken, t.pos)
-	return t.tokens, len(t.tokens) <= limit
+	return t.tokens
 }
 
 // emit adds the token that runs from the position to end.
 func (t *tokenizer) emit(kind tokenKind, end int) {
+	if t.steps.Spend(1); len(t.tokens) == maxTokens {
+		t.steps.Stop()
+	}
 	text := t.src[t.pos:end]
 	t.tokens = append(t.tokens, token{kind, t.line, text})
 	t.line += int32(strings.Count(text, "\n"))

@@ -3,11 +3,13 @@ package python
 import (
 	"strings"
 	"testing"
+
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/budget"
 )
 
 func spell(src string) string {
 	names := map[tokenKind]string{newlineToken: "⏎", indentToken: "→", dedentToken: "←", endToken: "∎"}
-	tokens, _ := tokenize(src, 1, 1000)
+	tokens := tokenize(src, 1, &budget.Budget{Left: 1000})
 	var words []string
 	for _, t := range tokens {
 		words = append(words, t.text+names[t.kind])
@@ -35,8 +37,8 @@ func TestTokenize(t *testing.T) {
 func FuzzTokenize(f *testing.F) {
 	f.Add("@mcp.tool()\ndef f(a: int = 1):\n\t'''Doc\n\t'''\n\treturn f'{a!r:>{w}} {b['c']}' \\\n + r'\\\\'")
 	f.Fuzz(func(t *testing.T, src string) {
-		tokens, complete := tokenize(src, 1, 4*len(src)+4)
-		if !complete || tokens[len(tokens)-1].kind != endToken {
+		tokens := tokenize(src, 1, &budget.Budget{Left: 4*len(src) + 4})
+		if tokens[len(tokens)-1].kind != endToken {
 			t.Fatal("the tokens do not end")
 		}
 		lines, level := strings.Split(src, "\n"), 0
