@@ -2,6 +2,7 @@
 package scan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/analysis/toollist"
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
+	"github.com/mcpassay/mcpassay/internal/analysis/worker"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
@@ -86,13 +87,16 @@ func fromArchive(path string) (facts.Server, error) {
 	if err != nil {
 		return facts.Server{}, err
 	}
-	contents, err := toolsource.Read(data)
-	if errors.Is(err, archive.ErrTooLarge) {
+	pool := worker.NewPool()
+	defer pool.Close()
+	contents, err := pool.Read(context.Background(), data)
+	switch {
+	case errors.Is(err, archive.ErrTooLarge), errors.Is(err, worker.ErrUnavailable):
 		return facts.Server{}, fmt.Errorf("%s: %w", path, err)
-	} else if err != nil {
+	case err != nil:
 		return facts.Server{}, fmt.Errorf("%s: not a readable package archive: %w", path, err)
-	} else if contents.Fault != "" {
-		return facts.Server{}, fmt.Errorf("%s: reading the source failed, which is a fault of ours to report: %s", path, contents.Fault)
+	case contents.Fault != "":
+		return facts.Server{}, fmt.Errorf("%s: its source could not be read to the end: %s", path, contents.Fault)
 	}
 	list := facts.ToolList{Tools: contents.Tools, ToolList: evidence.ToolList{FromSource: true, Cut: contents.Cut, Instructions: contents.Instructions}}
 	return facts.Server{ToolLists: []facts.ToolList{list}, Local: injection.ReadmeFile(contents.ReadmePath, contents.Readme, false)}, nil
