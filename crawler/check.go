@@ -37,6 +37,7 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 		return nil, err
 	}
 	collector := collect.New(layer, o.Config.Upstream, o.Token, o.Now, o.Warn)
+	defer collector.Close()
 	collector.Prepare(ctx, []*collect.Draft{draft})
 	collector.Inspect(ctx, draft)
 	for _, p := range draft.Packages {

@@ -109,6 +109,7 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 	}
 	defer layer.Close()
 	c := &crawl{Options: o, Scope: scope, store: store, collector: collect.New(layer, o.Config.Upstream, o.Token, o.Now, o.Warn)}
+	defer c.collector.Close()
 	if c.reviews, err = reviews.Load(filepath.Join(store.Dir, "reviews.toml"), o.Now); err != nil {
 		return runlog.Summary{}, badInput(err)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
+	"github.com/mcpassay/mcpassay/internal/analysis/worker"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
@@ -129,15 +129,20 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 		return facts.Unavailable[facts.Archive](client.Outage(err))
 	}
 
-	source, err := toolsource.Read(reply.Body, sought...)
+	source, err := c.readers.Read(ctx, reply.Body, sought...)
 	switch {
+	case errors.Is(err, worker.ErrUnavailable), ctx.Err() != nil:
+		if ctx.Err() == nil {
+			c.warn(fmt.Errorf("%s: %w", file.URL, err))
+		}
+		return facts.Unavailable[facts.Archive](&facts.Outage{Service: facts.Archives, Cause: facts.Timeout})
 	case errors.Is(err, archive.ErrTooLarge):
 		return unread(facts.ArchiveTooLarge)
 	case err != nil:
 		return unread(facts.ArchiveUnreadable)
 	}
 	if source.Fault != "" {
-		c.warn(fmt.Errorf("%s was not read to its end, by a fault of ours: %s", file.URL, source.Fault))
+		c.warn(fmt.Errorf("%s was not read to its end: %s", file.URL, source.Fault))
 	}
 	read := facts.Archive{
 		Digest: shortDigest(file.Digest), Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false),

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/worker"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -34,6 +35,7 @@ type Collector struct {
 	osv        *osv.Client
 	archives   *downloads
 	sigstore   *web.Client
+	readers    *worker.Pool
 	now        time.Time
 	warn       func(error)
 
@@ -54,11 +56,11 @@ type Collector struct {
 	sessions memo.Map[evidence.Remote, facts.Endpoint]
 }
 
-// New returns a collector for one run. warn hears of our own faults in reading an archive.
+// New returns a collector for one run, which must be closed. warn hears of our own faults in reading an archive.
 func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time, warn func(error)) *Collector {
 	c := &Collector{
 		GitHub: github.New(layer, upstream.GitHub, token, now), Prober: handshake.New(layer),
-		registries: map[string]registry.Registry{}, shared: map[string]bool{}, now: now, warn: warn,
+		registries: map[string]registry.Registry{}, shared: map[string]bool{}, readers: worker.NewPool(), now: now, warn: warn,
 		scorecard: scorecard.New(layer, upstream.Scorecard), depsdev: depsdev.New(layer, upstream.DepsDev), osv: osv.New(layer, upstream.OSV),
 		archives: newDownloads(layer),
 		sigstore: layer.Client(provenance.Service()),
@@ -70,6 +72,9 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 	}
 	return c
 }
+
+// Close ends the processes that read archives.
+func (c *Collector) Close() { c.readers.Close() }
 
 // Expect announces a listing that will be collected. Every call must come before the first stage runs.
 func (c *Collector) Expect(listing evidence.Listing) {
