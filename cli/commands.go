@@ -17,5 +17,6 @@ var commands = []func(*app) *cobra.Command{
 	runCommand,
 	scanCommand,
 	serveCommand,
+	statusCommand,
 	verifyCommand,
 }

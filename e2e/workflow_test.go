@@ -203,3 +203,16 @@ func TestWorkflowOnDemand(t *testing.T) {
 		t.Errorf("a run from another branch did something:\n%s", other.Log)
 	}
 }
+
+func TestWorkflowFailsVisiblyWhenServersWaitTooLong(t *testing.T) {
+	d := newDirectory(t, actiontest.Context{}, "")
+	d.contains(d.day(nil).Summary, "## Health", "Pending for over 7 days: 0")
+	d.services.SetFault(facts.OSV, sim.Garbage)
+	d.now = d.now.AddDate(0, 0, 6)
+	d.day(nil)
+	d.now = d.now.AddDate(0, 0, 7)
+	late := d.day(nil, "publish")
+	d.contains(late.Summary, "Pending for over 7 days: 12", "osv")
+	d.contains(late.Log, "::error::Over 2%")
+	d.contains(d.read("pages/stats/index.html"), "Pending for over 7 days: 12")
+}

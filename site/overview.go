@@ -37,7 +37,7 @@ func (b *builder) writeOverview(ctx context.Context) error {
 	}
 	for _, language := range b.languages {
 		prose := b.sources.proseIn(language.Lang)
-		pages = append(pages, language.FrontPage(prose[""], b.servers, b.events), language.Stats(b.servers), language.NotFound())
+		pages = append(pages, language.FrontPage(prose[""], b.servers, b.events), language.Stats(b.servers, &b.health), language.NotFound())
 		delete(prose, "")
 		for path, text := range prose {
 			pages = append(pages, language.Prose(path, text))

@@ -56,7 +56,7 @@ func inBatches(ctx context.Context, slugs []string, do func(context.Context, []s
 	return group.Wait()
 }
 
-// survey reads every record for what no page can tell from its own: it works out the subjects, and
+// survey reads every record for what no page can tell from its own: it works out the subjects and the health, and
 // returns the slugs that site.max_servers leaves without a page.
 func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, error) {
 	var all []*view.Summary
@@ -72,6 +72,7 @@ func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, 
 				listing := subject.Listing{Entry: summary.Entry, Decisions: record.Decisions, Claims: subject.Claims(record)}
 				b.mu.Lock()
 				all, listings = append(all, summary), append(listings, listing)
+				b.health.Add(record, b.Now)
 				b.mu.Unlock()
 			}
 		}
@@ -80,6 +81,7 @@ func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, 
 	if err != nil {
 		return nil, err
 	}
+	b.health.Settle()
 	subjects := subject.Resolve(listings, b.Now)
 	directory := subject.New(subjects, b.Now)
 	for _, language := range b.languages {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/runlog"
 	"github.com/mcpassay/mcpassay/site/internal/outdir"
 	"github.com/mcpassay/mcpassay/site/internal/render"
 	"github.com/mcpassay/mcpassay/site/internal/view"
@@ -97,6 +98,7 @@ type builder struct {
 	mu                      sync.Mutex // guards what follows, and the callbacks
 	servers                 []*view.Summary
 	events                  []view.Event
+	health                  runlog.Health
 	addresses               []string // of the pages that search engines should list
 	pages, unreadable, done int
 }

@@ -215,6 +215,16 @@ jobs:
         run: mcpassay publish --allow-loss="$ALLOW_LOSS" -- "$DESTINATION"
       - name: Note what was published
         run: mcpassay records push --published public
+      # This comes last, so that a directory which is unwell is still published.
+      - name: Check that no server waits for ever
+        if: ${{ !cancelled() }}
+        run: |
+          status=0
+          mcpassay status --format markdown >>"$GITHUB_STEP_SUMMARY" || status=$?
+          if [ "$status" = 1 ]; then
+            echo "::error::Over 2% of the servers have been pending for more than 7 days. The job summary gives the causes."
+            exit 1
+          fi
 
   # GitHub disables a schedule after 60 days without activity in the repository. Enabling it again restarts the count,
   # but GitHub does not document that, and has disabled an action that kept schedules alive for breaking its terms.

@@ -1,4 +1,4 @@
-// Package runlog is the account of one crawl, which `crawl --summary` writes as JSON.
+// Package runlog holds the accounts that an operator reads: that of one crawl, and the health of the whole.
 package runlog
 
 import (

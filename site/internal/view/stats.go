@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/mcpassay/mcpassay/checks"
+	"github.com/mcpassay/mcpassay/internal/runlog"
 )
 
 // Stats is the statistics page.
@@ -12,6 +13,7 @@ type Stats struct {
 	// Shares are the figures of Verdicts.
 	Shares        []Share
 	Kinds, Checks []Chart
+	Status        Status
 }
 
 // Share is how many servers have a verdict.
@@ -29,9 +31,9 @@ type Chart struct {
 }
 
 // Stats returns the statistics page.
-func (s *Site) Stats(all []*Summary) *Page {
+func (s *Site) Stats(all []*Summary, health *runlog.Health) *Page {
 	byVerdict, byKind := s.filters(all)
-	stats := &Stats{}
+	stats := &Stats{Status: s.health(health)}
 	var legend []Tag
 	for i, f := range byVerdict {
 		legend = append(legend, s.verdict(verdicts[i]))

@@ -1,0 +1,35 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/runlog"
+)
+
+// Health is the report of `status`, for a terminal or as Markdown.
+func Health(h *runlog.Health, now time.Time, markdown bool) string {
+	var b strings.Builder
+	escape, gap := safetext.Line, ""
+	if markdown {
+		escape, gap = text, "\n"
+		b.WriteString("\n## Health\n\n")
+	}
+	days := func(t time.Time) string { return strconv.FormatFloat(now.Sub(t).Hours()/24, 'f', 1, 64) }
+	fmt.Fprintf(&b, "Listed servers: %d.", h.Servers)
+	if !h.Newest.IsZero() {
+		fmt.Fprintf(&b, " Age of their results in days: newest %s, median %s, oldest %s.", days(h.Newest), days(h.Median), days(h.Oldest))
+	}
+	causes, waiting := h.Causes()
+	fmt.Fprintf(&b, "\n%sPending for over 7 days: %d (%.1f%%).\n%s", gap, waiting, 100*float64(waiting)/float64(max(h.Servers, 1)), gap)
+	for _, cause := range causes {
+		fmt.Fprintf(&b, "- %d %s: %s\n", h.Waiting[cause], escape(cause), escape(english()["pending."+cause]))
+	}
+	if h.Unwell() {
+		fmt.Fprintf(&b, "%sThat is over %d%%. Run \"mcpassay doctor\" to see which service is at fault.\n", gap, runlog.MaxWaitingPercent)
+	}
+	return b.String()
+}
