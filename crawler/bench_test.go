@@ -38,6 +38,14 @@ func catalogue(count int) *sim.World {
 		dependencies = append(dependencies, []string{fmt.Sprintf("direct-%d@1.0.0", i), fmt.Sprintf("indirect-%d@2.0.0", i)})
 	}
 
+	// One package in ten has an archive like a real one: every other one of the median's size and work, the rest of the mean's.
+	realistic := map[string][][]byte{}
+	for _, registry := range []string{evidence.NPM, evidence.PyPI} {
+		for seed, heft := range []sim.Heft{sim.MedianHeft, sim.MeanHeft} {
+			realistic[registry] = append(realistic[registry], sim.Realistic(registry, tools, readme, heft, uint64(seed)))
+		}
+	}
+
 	world := &sim.World{}
 	for i := range 10 {
 		advise(world, sim.Advisory{ID: fmt.Sprint("GHSA-", i), Label: "MODERATE"}, fmt.Sprint("indirect-", i), "2.0.0")
@@ -63,7 +71,9 @@ func catalogue(count int) *sim.World {
 		}
 		switch {
 		case kind < 40:
-			s.Local()
+			if s.Local(); percent(10) {
+				release.Archive = realistic[registry][random.IntN(2)]
+			}
 		case kind < 44:
 			s.Local().Hosted().Listing.Packages = []evidence.Package{{Registry: "oci", Name: fmt.Sprint("images.example/server", i)}}
 		default:
@@ -115,7 +125,7 @@ func measure(b *testing.B, d *directory, name string, servers int) (time.Duratio
 }
 
 func BenchmarkCrawl(b *testing.B) {
-	for _, count := range []int{5000, 50000} {
+	for _, count := range []int{5000, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			d := openWorld(b, catalogue(count))
 			d.SetLatency(latency)

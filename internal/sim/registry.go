@@ -37,8 +37,7 @@ func registryRow(s *Server) json.RawMessage {
 	if !s.Published.IsZero() {
 		official["publishedAt"] = s.Published
 	}
-	data, _ := json.Marshal(object{"server": server, "_meta": object{"io.modelcontextprotocol.registry/official": official}}) // plain data
-	return data
+	return encode(object{"server": server, "_meta": object{"io.modelcontextprotocol.registry/official": official}})
 }
 
 func (s *Services) registryRoutes() http.Handler {

@@ -105,7 +105,7 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 		if read := p.Archive.Value; read != nil {
 			next.Unread, next.Readme = read.Unread, read.Readme
 			// An archive is reused only if the record holds all that it gave, so that next week's checks are this week's.
-			if !cut[p.Subject()] && len(read.Locked) == 0 && !read.LockedCut && (!read.Cut || len(read.Tools) > 0) {
+			if !cut[p.Subject()] && len(read.Locked) == 0 && !read.LockedCut && !read.Cut {
 				next.Archive = read.Digest
 			}
 		}

@@ -21,8 +21,12 @@ import (
 
 func packageOrigin(p evidence.Package) string { return ecosystem.Key(p.Registry, p.Name) }
 
-// maxArchives bounds the work that one listing can cause. The rest are not read.
-const maxArchives = 6
+// maxArchives bounds the work that one listing can cause; the rest are not read. One that used up the
+// reader's budget counts as several.
+const (
+	maxArchives = 6
+	costOfCut   = 3
+)
 
 // readArchives reads the archives of a draft's packages, by index. It takes them one at a time, so that
 // a listing holds one slot, and gives up on a host that has failed.
@@ -48,7 +52,9 @@ func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[fac
 			archives[i].Outage = failed[hostOf(file.URL)]
 		default:
 			archives[i] = c.readArchive(ctx, listed, info, file, &d.known)
-			failed[hostOf(file.URL)] = archives[i].Outage
+			if failed[hostOf(file.URL)] = archives[i].Outage; archives[i].Value != nil && archives[i].Value.Cut {
+				count += costOfCut - 1
+			}
 		}
 	}
 	return archives

@@ -184,16 +184,23 @@ func (c *Client) ratedAlias(ctx context.Context, group []*record) ([]*record, er
 	return rated, nil
 }
 
+// record remembers no failure but a 404, and whoever shared a failed request asks once more.
 func (c *Client) record(ctx context.Context, id string) (*record, error) {
-	got := c.records.Get(id, func() fetched {
-		r, err := web.GetJSON[record](ctx, c.Client, c.base+"/v1/vulns/"+url.PathEscape(id))
-		if err == nil && r.ID == "" {
-			err = web.ErrBadReply
+	var got fetched
+	for range 2 {
+		got = c.records.Get(id, func() fetched {
+			r, err := web.GetJSON[record](ctx, c.Client, c.base+"/v1/vulns/"+url.PathEscape(id))
+			if err == nil && r.ID == "" {
+				err = web.ErrBadReply
+			}
+			if err != nil && !web.IsStatus(err, http.StatusNotFound) {
+				c.records.Forget(id)
+			}
+			return fetched{&r, err}
+		})
+		if got.err == nil {
+			break
 		}
-		return fetched{&r, err}
-	})
-	if got.err != nil && !web.IsStatus(got.err, http.StatusNotFound) {
-		c.records.Forget(id) // the next server that needs it asks again
 	}
 	return got.record, got.err
 }
