@@ -111,7 +111,9 @@ func candidates(s *evidence.Subject) []candidate {
 		}
 	}
 	if s.Kind == launch.Remote {
-		add(launch.URL(s.Name), s.Name, len(s.Answers) > 0)
+		for i, spelling := range append([]string{s.Name, s.Key}, s.Spellings...) {
+			add(launch.URL(spelling), spelling, i == 0 && len(s.Answers) > 0)
+		}
 	}
 	versions := map[string]bool{"": false, "latest": false, s.Latest: false}
 	for _, f := range s.Findings {
@@ -127,8 +129,11 @@ func candidates(s *evidence.Subject) []candidate {
 	}
 	for version, checked := range versions {
 		if id, ok := launch.Package(s.Kind, s.Name, version); ok && id.Version == version {
-			if add(id, s.Name, checked && id.Pinned); id.Name != s.Name {
-				add(id, id.Name, false)
+			add(id, s.Name, checked && id.Pinned)
+			for _, spelling := range append([]string{id.Name}, s.Spellings...) {
+				if spelling != s.Name && ecosystem.Key(s.Kind, spelling) == s.Key {
+					add(id, spelling, false)
+				}
 			}
 		}
 	}

@@ -96,7 +96,11 @@ func advisoryOf(r rank, code string, a facts.Advisory) observation {
 func criticalAdvisory(p *facts.Package, a facts.Advisory) observation {
 	code := advisoryCode(a.Malicious, a.Fixed != "")
 	if len(a.Path) > 0 {
-		return advisoryOf(critical, code+"_dependency", a).of(p.Subject(), p.Version)
+		o := advisoryOf(critical, code+"_dependency", a)
+		if crowdedOut(p) {
+			return o // its archive may lock another version, so this is held against the listing alone
+		}
+		return o.of(p.Subject(), p.Version)
 	}
 	o := advisoryOf(critical, code, a).of(p.Subject(), a.Version)
 	o.otherVersion = a.Version != p.Version && p.Version != ""

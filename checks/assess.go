@@ -3,11 +3,15 @@ package checks
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
+
+// maxOwn is more findings than a subject keeps, and than an operator will dismiss.
+const maxOwn = 50
 
 // sightings holds each check's observations, in the order of the checks.
 type sightings [][]observation
@@ -43,7 +47,9 @@ func look(s *facts.Server, now time.Time) sightings {
 		all := d.run(s, now)
 		for i := range all {
 			if o := &all[i]; o.rank == critical || o.rank == failed {
-				o.Finding = findingID(d.ID, o.Code, o.identity...)
+				if o.Finding = findingID(d.ID, o.Code, o.identity...); o.asListed != nil && dismissed(s.Decisions, findingID(d.ID, o.Code, o.asListed...)) {
+					o.Finding = findingID(d.ID, o.Code, o.asListed...)
+				}
 			}
 		}
 		seen = append(seen, d.bridge(d.withStanding(all, &s.Past), &s.Past))
@@ -83,26 +89,36 @@ func (seen sightings) findings(now time.Time) map[string][]evidence.Finding {
 // answer is the server's verdict as it bears on the checked version of one package: without the
 // advisories on other versions, and without a withhold, which follows the subject by itself.
 func (seen sightings) answer(s *facts.Server, p *facts.Package, now time.Time) *evidence.Answer {
-	if p.Release.Outage != nil {
-		return nil
-	}
 	answer := &evidence.Answer{Version: p.Version, CheckedAt: now}
-	var all []evidence.Check
+	var all, acquitted []evidence.Check
+	failsNow, own := false, slices.Clone(s.Decisions)
 	for i, d := range Definitions() {
 		bearing := slices.DeleteFunc(slices.Clone(seen[i]), func(o observation) bool { return o.otherVersion })
-		all = append(all, d.conclude(bearing, s.Decisions))
-		// The package's own findings are kept apart, where a dismissal reaches them later too.
-		if slices.ContainsFunc(bearing, func(o observation) bool {
-			return o.rank == critical && o.subject != p.Subject() && !dismissed(s.Decisions, o.Finding)
-		}) {
-			answer.Critical = append(answer.Critical, d.ID)
+		for _, o := range bearing {
+			switch {
+			case o.rank != critical || dismissed(s.Decisions, o.Finding):
+				continue
+			case o.subject == p.Subject():
+				// These are kept with the subject, where a dismissal or a withdrawal reaches them later too.
+				own = append(own, evidence.Decision{Action: evidence.Dismiss, Finding: o.Finding})
+			case !slices.Contains(answer.Critical, d.ID):
+				answer.Critical = append(answer.Critical, d.ID)
+			}
+			failsNow = failsNow || !o.Earlier
+			if len(own) > len(s.Decisions)+maxOwn {
+				break
+			}
 		}
+		all, acquitted = append(all, d.conclude(bearing, s.Decisions)), append(acquitted, d.conclude(bearing, own))
 	}
-	tally := Judge(all, nil)
-	if blind(all) && !slices.Contains(tally.Unmet, evidence.ConditionCritical) && !repositoryFailed(all) {
+	// Like a result, an answer that could not look at everything is given only for a failure of its own.
+	if blind(all) && !failsNow && !repositoryFailed(all) || p.Release.Outage != nil && p.Version == "" {
 		return nil
 	}
-	answer.Verdict, answer.Score = tally.Verdict, &tally.Score
+	tally := Judge(all, nil)
+	if answer.Verdict, answer.Score = tally.Verdict, &tally.Score; len(own) > len(s.Decisions) {
+		answer.Otherwise = Judge(acquitted, nil).Verdict
+	}
 	answer.RepositoryLink, _ = repositoryLink(s)
 	return answer
 }
@@ -118,13 +134,19 @@ func repositoryFailed(all []evidence.Check) bool {
 // aloneServer is a package with nothing that its listing added, as the check command judges it. It is
 // nil when the listing's other packages left no room to read this one, which says nothing of it.
 func aloneServer(s *facts.Server, p *facts.Package) *facts.Server {
-	if p.Archive.Value != nil && p.Archive.Value.Unread == facts.ArchiveCrowdedOut {
+	if crowdedOut(p) {
 		return nil
 	}
 	key := p.Subject()
 	alone := &facts.Server{
-		Name: key, Repository: p.Home, Packages: []facts.Package{*p}, Decisions: s.Decisions,
+		Name: key, Repository: p.Home, Packages: []facts.Package{*p},
 		Past: facts.Past{Standing: map[string][]evidence.Finding{key: s.Past.Standing[key]}, Waived: s.Past.Waived},
+	}
+	// The id of a passage is its text's, so the operator's word on it holds wherever it stands. Others are the listing's.
+	for _, d := range s.Decisions {
+		if d.Action == evidence.Dismiss && strings.HasPrefix(d.Finding, hiddenID+":") {
+			alone.Decisions = append(alone.Decisions, d)
+		}
 	}
 	for _, list := range s.ToolLists {
 		if list.Subject == key {

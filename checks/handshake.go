@@ -35,7 +35,7 @@ func handshake(s *facts.Server, _ time.Time) []observation {
 			source = s.Listing.SourceURL
 		}
 		o := observe(r, "endpoint_"+string(e.Outcome), source, "url", e.URL, "protocol", e.Protocol, "transport", e.Transport, "observed", e.Observed)
-		all = append(all, o.identifiedBy(e.URL).of(subject.OfEndpoint(e.URL), ""))
+		all = append(all, o.identifiedBy(e.URL).of(subject.Asked(e.URL), ""))
 		if e.Downgrade {
 			all = append(all, observe(noted, "endpoint_downgrade", e.URL, "url", e.URL))
 		}

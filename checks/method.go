@@ -15,6 +15,7 @@ const Method = 2
 const (
 	SourceRepository = "source_repository"
 	Advisories       = "advisories"
+	hiddenID         = "hidden_instructions"
 	scorecardID      = "scorecard"
 )
 
@@ -51,7 +52,7 @@ var methods = map[int]method{
 		{ID: scorecardID, Group: "practices", Weight: 15, needs: aRepository, run: scorecard},
 		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, needs: aPackage, run: packageName, screens: true},
 		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, needs: aPackage, run: advisories, screens: true},
-		{ID: "hidden_instructions", Group: "tool_safety", Weight: 15, Critical: true, needs: someText, run: hiddenInstructions, screens: true},
+		{ID: hiddenID, Group: "tool_safety", Weight: 15, Critical: true, needs: someText, run: hiddenInstructions, screens: true},
 		{ID: "destructive_tools", Group: "tool_safety", Weight: 5, needs: someText, run: destructiveTools, screens: true},
 		{ID: "handshake", Group: "endpoint", Weight: 5, Critical: true, needs: anEndpoint, run: handshake},
 	}},

@@ -72,6 +72,10 @@ func withPackages(s *facts.Server, judge func(p *facts.Package) []observation) [
 	return all
 }
 
+func crowdedOut(p *facts.Package) bool {
+	return p.Archive.Value != nil && p.Archive.Value.Unread == facts.ArchiveCrowdedOut
+}
+
 func noRelease(p *facts.Package) observation {
 	return observe(skipped, "no_release", "", "package", p.Listed.Name)
 }

@@ -51,6 +51,8 @@ type observation struct {
 	share float64
 	// identity is what a failure's id is made from; a dismissal lasts while it stays the same.
 	identity []string
+	// asListed is the identity under the listing's spelling, by which a dismissal of the first release names it.
+	asListed []string
 	outage   *facts.Outage
 
 	// subject is set when a critical failure is that subject's own. The rest are as in [evidence.Finding].

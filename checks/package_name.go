@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
@@ -47,5 +48,8 @@ func likeness(p *facts.Package, n facts.Neighbour) observation {
 	case len(own.Owners) == 0, len(theirs.Owners) == 0, own.FirstRelease.IsZero(), theirs.FirstRelease.IsZero():
 		return about(unfinished, "name_owner_unknown")
 	}
-	return about(critical, "name_lookalike").of(p.Subject(), "")
+	o := about(critical, "name_lookalike").of(p.Subject(), "")
+	o.asListed = slices.Clone(o.identity)
+	o.identity[1] = ecosystem.Normalize(p.Listed.Registry, p.Listed.Name)
+	return o
 }

@@ -32,7 +32,7 @@ func toolListLimits(s *facts.Server) []observation {
 			all = append(all, unavailable(p.Release.Outage))
 		case p.Archive.Outage != nil:
 			all = append(all, unavailable(p.Archive.Outage))
-		case p.Archive.Value != nil && p.Archive.Value.Unread == facts.ArchiveCrowdedOut:
+		case crowdedOut(&p):
 			all = append(all, observe(unfinished, facts.ArchiveCrowdedOut, "", "package", p.Listed.Name))
 		case p.Archive.Value != nil && p.Archive.Value.Cut && len(p.Archive.Value.Tools) == 0:
 			all = append(all, observe(unfinished, "tools_cut", p.Page))

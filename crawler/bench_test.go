@@ -1,9 +1,13 @@
 package crawler
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,18 +107,49 @@ func hostAtRandom(s *sim.Server, percent func(float64) bool) {
 	}
 }
 
+func mebibytes(status, field string) float64 {
+	_, value, _ := strings.Cut(status, field)
+	kilobytes, _ := strconv.ParseFloat(append(strings.Fields(value), "0")[0], 64)
+	return kilobytes / 1024
+}
+
+// treeMemory adds up a process and its workers, on Linux. They share the program's own pages, which count once.
+func treeMemory(pid, field string) float64 {
+	status, _ := os.ReadFile("/proc/" + pid + "/status")
+	total := mebibytes(string(status), field)
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += treeMemory(child, "RssAnon:")
+		}
+	}
+	return total
+}
+
 // measure runs one crawl in its own process, beside the simulation, and reports what it took.
 func measure(b *testing.B, d *directory, name string, servers int) (time.Duration, []sim.Request) {
 	d.TakeRequests()
 	cmd, began := d.child(), time.Now()
-	output, err := cmd.Output()
-	if err != nil {
+	var output bytes.Buffer
+	cmd.Stdout = &output
+	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	if _, peak, known := strings.Cut(string(output), "VmHWM:"); known {
-		kilobytes, _ := strconv.ParseFloat(strings.Fields(peak)[0], 64)
-		b.ReportMetric(kilobytes/1024, name+"-peak-MB")
+	ctx, done := context.WithCancel(b.Context())
+	together := make(chan float64)
+	go func() {
+		peak := 0.0
+		for web.Sleep(ctx, 200*time.Millisecond) == nil {
+			peak = max(peak, treeMemory(strconv.Itoa(cmd.Process.Pid), "VmRSS:"))
+		}
+		together <- peak
+	}()
+	err := cmd.Wait()
+	if done(); err != nil {
+		b.Fatal(err)
 	}
+	b.ReportMetric(max(<-together, mebibytes(output.String(), "VmHWM:")), name+"-peak-MiB")
 	elapsed, requests := time.Since(began), d.TakeRequests()
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(elapsed.Seconds(), name+"-s")

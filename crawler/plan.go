@@ -107,8 +107,12 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 		if ctx.Err() != nil {
 			return
 		}
-		if record, err := c.remember(slugs[i]); inScope(slugs[i]) {
+		record, err := c.store.Read(slugs[i])
+		if inScope(slugs[i]) {
 			c.servers[i] = c.load(slugs[i], bySlug[slugs[i]], record, err, catalogue)
+		}
+		if err == nil {
+			c.remember(record)
 		}
 	})
 	if ctx.Err() != nil {
@@ -159,16 +163,13 @@ func (c *crawl) missing(slugs []string, wanted func(slug string) bool) (servers 
 	return servers
 }
 
-// remember reads a record, and takes in what it knows of its subjects.
-func (c *crawl) remember(slug string) (*evidence.Record, error) {
-	record, err := c.store.Read(slug)
-	if err == nil {
-		c.planning.Lock()
-		defer c.planning.Unlock()
-		c.memory.Add(record, c.Now)
-		c.reviews.Follow(record)
-	}
-	return record, err
+// remember takes in what a record knows of its subjects.
+func (c *crawl) remember(record *evidence.Record) {
+	carry.Rewind(record, c.Now)
+	c.planning.Lock()
+	defer c.planning.Unlock()
+	c.memory.Add(record)
+	c.reviews.Follow(record)
 }
 
 // load completes a server from its record. s is nil when no source listed it, and so is the result when it has no record either.

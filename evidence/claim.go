@@ -10,8 +10,9 @@ type Claim struct {
 	// Subject is equal for all spellings of one subject; see [Subject.Key].
 	Subject string `json:"subject"`
 	Kind    string `json:"kind"`
-	// Name is the listing's spelling.
-	Name string `json:"name"`
+	// Name is the listing's spelling, and Spellings the first few that it had before.
+	Name      string   `json:"name"`
+	Spellings []string `json:"spellings,omitempty"`
 	// Since is when the claim was first stored, and Published the registry's date of the listing then.
 	Since     time.Time `json:"since"`
 	Published time.Time `json:"published,omitzero"`

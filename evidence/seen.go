@@ -38,6 +38,8 @@ type SeenPackage struct {
 	ETag        string `json:"etag,omitempty"`
 	// Graph is held only by records of the first release.
 	Graph bool `json:"graph,omitempty"`
+	// Locks is set when the last archive that was read fixed its dependencies.
+	Locks bool `json:"locks,omitempty"`
 	// Archive is the digest of the archive read. While it and the rules hold, it is not downloaded again.
 	Archive string `json:"archive,omitempty"`
 	// Unread is the evidence code that says why the archive gave nothing.

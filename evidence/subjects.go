@@ -22,6 +22,8 @@ type Subject struct {
 	Kind string `json:"kind"`
 	// Name is as Listing spells it.
 	Name string `json:"name"`
+	// Spellings are others that listings have used. They are given only for a subject with a fault of its own.
+	Spellings []string `json:"spellings,omitempty"`
 	// Listing is the owner when Proof is set, and else the first to claim the subject.
 	Listing string `json:"listing"`
 	Proof   Proof  `json:"proof,omitempty"`
@@ -43,6 +45,8 @@ type Subject struct {
 type Answer struct {
 	Version string  `json:"version,omitempty"`
 	Verdict Verdict `json:"verdict"`
+	// Otherwise is what Verdict would be without the subject's own findings. Only a [Claim] has it.
+	Otherwise Verdict `json:"otherwise,omitempty"`
 	// Listing is set when the verdict is another listing's than the subject's.
 	Listing        string    `json:"listing,omitempty"`
 	Score          *int      `json:"score,omitempty"`

@@ -69,7 +69,7 @@ func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, 
 			// An unreadable record is reported when its turn comes to be written.
 			if record, _, err := b.read(slug); err == nil {
 				summary := view.Summarize(record, b.Now)
-				listing := subject.Listing{Entry: summary.Entry, Decisions: record.Decisions, Claims: subject.Claims(record)}
+				listing := subject.ListingOf(record, summary.Entry)
 				b.mu.Lock()
 				all, listings = append(all, summary), append(listings, listing)
 				b.health.Add(record, b.Now)

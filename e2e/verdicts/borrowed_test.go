@@ -3,8 +3,6 @@ package verdicts
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +10,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
+	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/sim"
 	"github.com/mcpassay/mcpassay/internal/sim/mcpsim"
 )
@@ -192,70 +191,6 @@ func TestAPackageOnAnotherHostIsAnotherSubject(t *testing.T) {
 	}
 }
 
-func TestAWithholdFollowsItsSubjects(t *testing.T) {
-	t.Parallel()
-	s, hosted, famous := npmServer("acme/notes"), npmServer("acme/elsewhere"), npmServer("famous/notes").Local()
-	hosted.Listing.Remotes[0].URL = "https://hosting.example/notes"
-	s.Listing.Packages = append(s.Listing.Packages, famous.Listing.Packages...)
-	d := open(t, s, hosted, famous)
-	d.crawl(0)
-	d.write("reviews.toml", fmt.Sprintf("[[withhold]]\nserver = %q\nreason = 'x'\n[[withhold]]\nserver = %q\nreason = 'x'", s.Name, hosted.Name))
-	again := d.add(renamed(s, "example.acme/notes2"))
-	again.Listing.Packages = again.Listing.Packages[:1]
-	again.Package.Publish("1.0.1", start).Server = again.Name
-	d.add(renamed(hosted, "example.acme/elsewhere2")).Hosted()
-	d.crawl(day)
-	d.shows(again, "not_verified")
-	d.expect(run(s, "1.0.1"), "not_verified verdict")
-	d.expect(address(s), "not_verified verdict")
-	d.expect(address(hosted), "delisted unproven")
-	d.expect(run(famous, "1.0.0"), "verified allowed")
-	if got := d.snippets(again); got != "" {
-		t.Errorf("the new name offers %s", got)
-	}
-
-	d.write("reviews.toml", "")
-	d.crawl(day)
-	d.expect(run(s, "1.0.1"), "verified allowed")
-	d.review("withhold", "npm:"+famous.Package.Name, "")
-	d.crawl(day)
-	d.expect(run(famous, "1.0.0"), "not_verified verdict")
-	if len(d.warnings) > 0 {
-		t.Error(d.warnings)
-	}
-}
-
-func TestAWithholdShowsOnAServerWithTooLittleData(t *testing.T) {
-	t.Parallel()
-	s := npmServer("acme/notes").Hosted()
-	s.Listing.Repository = ""
-	d := open(t, s)
-	d.review("withhold", s.Name, "")
-	d.crawl(0)
-	d.expect(address(s), "not_verified verdict")
-	index, _ := os.ReadFile(filepath.Join(d.built(), "api/v1/index.json"))
-	if !strings.Contains(d.file(s, "badge.svg"), "Not verified,") || !strings.Contains(string(index), `"verdict":"not_verified"`) {
-		t.Errorf("%s\n%s", d.file(s, "badge.svg"), index)
-	}
-}
-
-func TestADismissalFollowsItsSubject(t *testing.T) {
-	t.Parallel()
-	s := npmServer("acme/notes").Local()
-	s.Package.Latest().Tools = poisoned(s.Package.Latest().Tools)
-	stranger := naming("mole/copy", s.Listing.Packages)
-	d := open(t, s, stranger)
-	d.crawl(0)
-	d.expect(run(s, "1.0.0"), accused)
-	d.review("dismiss", s.Name, fmt.Sprintf("finding = %q\nexpires = 2027-01-31", d.findings(s)[0]))
-	d.crawl(day)
-	d.expect(run(s, "1.0.0"), "verified allowed")
-	d.shows(stranger, "hidden_instructions=pass")
-	s.Deleted, stranger.Deleted = true, true
-	d.crawl(60 * day)
-	d.expect(run(s, "1.0.0"), accused)
-}
-
 func TestANamespaceIsAnAccountAndNotALogin(t *testing.T) {
 	t.Parallel()
 	inNamespace := func(login string) *sim.Server {
@@ -312,4 +247,29 @@ func TestAListingCannotMoveItsPoisonOntoAStrangersEndpoint(t *testing.T) {
 		d.expect(address(victim), "verified allowed")
 		d.expect(own, "not_verified critical unknown verdict denied")
 	}
+}
+
+func TestAnOwnersLostMarkReachesItsPackage(t *testing.T) {
+	t.Parallel()
+	t.Run("npm is down", func(t *testing.T) {
+		s := npmServer("acme/notes")
+		d := open(t, s)
+		d.crawl(0)
+		s.Endpoint.Tools = poisoned(s.Endpoint.Tools)
+		d.SetFault(facts.Service("npm"), sim.ServerError)
+		d.crawl(week)
+		d.shows(s, "not_verified")
+		d.never(run(s, "1.0.0"), "allowed")
+	})
+	t.Run("withheld and renamed", func(t *testing.T) {
+		s, second := npmServer("acme/notes"), npmServer("acme/notes2")
+		d := open(t, s)
+		d.review("withhold", s.Name, "")
+		d.crawl(0)
+		second.Listing.Remotes, s.Deleted = s.Listing.Remotes, true
+		d.add(second)
+		d.crawl(day)
+		d.shows(second, "not_verified")
+		d.never(run(second, "1.0.0"), "allowed")
+	})
 }

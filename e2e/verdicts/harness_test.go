@@ -255,3 +255,23 @@ func tarball(manifest string, files map[string]string) []byte {
 func source(description string) string {
 	return fmt.Sprintf("server.registerTool(\"search_items\", { description: %q }, async () => ({}));\n", description)
 }
+
+const mainOnly = `{"main": "index.js"}`
+
+func (d *directory) never(launch string, words ...string) {
+	d.t.Helper()
+	got := d.answers(launch)[0]
+	for _, word := range words {
+		if strings.Contains(" "+got+" ", " "+word+" ") {
+			d.t.Errorf("%s: got %q, which must not have %q", launch, got, word)
+			return
+		}
+	}
+}
+
+func (d *directory) still(launch, word string) {
+	d.t.Helper()
+	if got := d.answers(launch)[0]; !strings.Contains(" "+got+" ", " "+word+" ") {
+		d.t.Errorf("%s: got %q, which must have %q", launch, got, word)
+	}
+}

@@ -17,6 +17,8 @@ type Known struct {
 	// Sought returns the passages that were found in a package's tools, to be looked for in every file of
 	// a release. It may be nil.
 	Sought func(key string) []string
+	// Suspects returns the dependencies, as name and version, for which a package stands accused. It may be nil.
+	Suspects func(key string) [][2]string
 	// Waited is set when the server has waited long enough for a late dependency graph.
 	Waited bool
 }
@@ -30,6 +32,8 @@ type KnownPackage struct {
 	Archive string
 	// Version is the last release that was checked.
 	Version string
+	// Locks is set when its last archive fixed its dependencies.
+	Locks bool
 }
 
 // Past is what the checks are told of earlier runs.

@@ -36,6 +36,8 @@ type Package struct {
 	Advisories Fact[[]Advisory]
 	// Catalog holds the critical advisories on any version.
 	Catalog Fact[[]evidence.Advisory]
+	// Suspects tells of each of [Known.Suspects] that OSV answered for whether it still has a critical advisory.
+	Suspects map[[2]string]bool
 	// Dependencies is absent when there is no usable graph.
 	Dependencies Fact[Dependencies]
 	Archive      Fact[Archive]
@@ -57,6 +59,8 @@ type Release struct {
 	Deprecated bool
 	// Servers are the names given by mcpName or "mcp-name:" lines.
 	Servers []string
+	// Locks is set when the registry says that its archive fixes its dependencies.
+	Locks bool
 	// ETag allows a conditional request for the latest release.
 	ETag string
 }

@@ -84,6 +84,25 @@ func domainProof(name string, source evidence.ListingSource, endpoint string) ev
 	return evidence.ProofRegistry
 }
 
+// Reaches reports whether a decision on a listing holds for the subject of one of its claims. A withhold
+// does for what the listing owns or owned. A dismissal does for the subject whose finding it is: where
+// several have that finding, as with a shared dependency, not for a stranger's that the listing named later.
+func Reaches(d evidence.Decision, claims []evidence.Claim, i int) bool {
+	has := func(c evidence.Claim) bool {
+		return slices.ContainsFunc(c.Findings, func(f evidence.Finding) bool { return f.ID == d.Finding }) ||
+			slices.ContainsFunc(c.Advisories, func(a evidence.Advisory) bool { return a.Finding == d.Finding })
+	}
+	switch c := claims[i]; {
+	case d.Subject != "":
+		return d.Subject == c.Subject
+	case d.Action == evidence.Withhold:
+		return c.Owned
+	case d.Action != evidence.Dismiss || !has(c):
+		return false
+	}
+	return claims[i].Owned || !slices.ContainsFunc(claims, func(other evidence.Claim) bool { return other.Since.Before(claims[i].Since) && has(other) })
+}
+
 // Claims returns a record's claims. A record that holds none, as none of the first release does, has
 // them worked out from its results.
 func Claims(r *evidence.Record) []evidence.Claim {

@@ -112,8 +112,9 @@ func (d *Directory) Ask(q Query) Reply {
 	}
 	r.Version, r.Listing = version, cmp.Or(r.Listing, s.Listing)
 	for _, match := range matches {
-		r.Answer, r.Own, r.Withheld = withOwnFaults(match, r.Answer, version), append(r.Own, ownFaults(match, version)...), r.Withheld || match.Withheld
+		r.Own, r.Withheld = append(r.Own, ownFaults(match, version)...), r.Withheld || match.Withheld
 	}
+	r.Answer = withOwnFaults(r.Answer, r.Own, r.Withheld)
 	return r
 }
 
@@ -179,9 +180,8 @@ func ownFaults(s *evidence.Subject, version string) []evidence.Finding {
 }
 
 // withOwnFaults puts a subject's own faults before any listing's verdict and any age.
-func withOwnFaults(s *evidence.Subject, answer evidence.Answer, version string) evidence.Answer {
-	own := ownFaults(s, version)
-	if len(own) > 0 || s.Withheld {
+func withOwnFaults(answer evidence.Answer, own []evidence.Finding, withheld bool) evidence.Answer {
+	if len(own) > 0 || withheld {
 		answer.Verdict = evidence.VerdictNotVerified
 	}
 	for _, f := range own {

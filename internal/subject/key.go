@@ -7,7 +7,6 @@ package subject
 
 import (
 	"cmp"
-	"maps"
 	"net"
 	"net/url"
 	"regexp"
@@ -55,9 +54,35 @@ func OfEndpoint(raw string) string {
 	if !ok {
 		return ""
 	}
-	fixed := a.Query()
-	maps.DeleteFunc(fixed, func(_ string, values []string) bool { return strings.Contains(values[0], "{") })
-	return strings.TrimSuffix(a.Key+"?"+fixed.Encode(), "?")
+	return strings.TrimSuffix(a.Key+"?"+a.parameters(func(pair string) bool { return !strings.Contains(pair, "{") }).Encode(), "?")
+}
+
+// Asked returns the key of the subject that a request to a listed address asks, or "" when the key leaves
+// out a part of the address. What such a request shows is no fact about that subject.
+func Asked(raw string) string {
+	if strings.Contains(raw, "{") {
+		return ""
+	}
+	return OfEndpoint(raw)
+}
+
+// Query returns every parameter, those too that [url.URL.Query] passes over as malformed: a server may read them.
+func (a Address) Query() url.Values { return a.parameters(func(string) bool { return true }) }
+
+func (a Address) parameters(wanted func(pair string) bool) url.Values {
+	plain := func(text string) string {
+		if unescaped, err := url.QueryUnescape(text); err == nil {
+			return unescaped
+		}
+		return text
+	}
+	values := url.Values{}
+	for pair := range strings.SplitSeq(a.RawQuery, "&") {
+		if name, value, _ := strings.Cut(pair, "="); pair != "" && wanted(pair) {
+			values.Add(plain(name), plain(value))
+		}
+	}
+	return values
 }
 
 // Image is a reference to a container image.

@@ -2,6 +2,7 @@ package subject
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,9 @@ func fromResults(r *evidence.Record) []evidence.Claim {
 	if len(r.Results) > 0 {
 		since = r.Results[len(r.Results)-1].CheckedAt
 	}
-	claims := Named(r.Name, &r.Listing, r.Latest(), since)
+	entry, latest := r.Entry(since), *cmp.Or(r.Latest(), &evidence.Result{})
+	latest.RepositoryLink = olderLink(entry)
+	claims := Named(r.Name, &r.Listing, &latest, since)
 	for i := range claims {
 		c := &claims[i]
 		for n := range r.Results {
@@ -27,7 +30,7 @@ func fromResults(r *evidence.Record) []evidence.Claim {
 			release, covered := releaseOf(result, c)
 			fresh := covered && !slices.ContainsFunc(c.Answers, func(a evidence.Answer) bool { return a.Version == release.Version })
 			if fresh && (n == 0 || release.Version != "") {
-				c.Answers = append(c.Answers, olderAnswer(c, r.Name, r.Listing.Source, result, release, n == 0))
+				c.Answers = append(c.Answers, olderAnswer(c, entry, result, release, n == 0))
 			}
 			if n == 0 || fresh {
 				c.Findings = append(c.Findings, ownFindings(r, result, c, release.Version, n == 0)...)
@@ -46,26 +49,47 @@ func releaseOf(result *evidence.Result, c *evidence.Claim) (evidence.Release, bo
 	return evidence.Release{}, false
 }
 
+func inNamespace(entry evidence.IndexEntry) bool {
+	repo, _ := repourl.Parse(entry.Repository)
+	return entry.Source == evidence.SourceOfficial && repo.OnGitHub() && strings.HasPrefix(strings.ToLower(entry.Name), "io.github."+strings.ToLower(repo.Owner())+"/")
+}
+
+// olderLink takes back a link that may have been confirmed through a stranger's package.
+func olderLink(entry evidence.IndexEntry) evidence.Link {
+	borrowed := slices.ContainsFunc(entry.Packages, func(p evidence.Release) bool { return ecosystem.Of(p.Registry) != nil && !p.NamesServer })
+	if entry.RepositoryLink == evidence.LinkConfirmed && borrowed && entry.Source != evidence.SourcePage && !inNamespace(entry) {
+		return evidence.LinkUnconfirmed
+	}
+	return entry.RepositoryLink
+}
+
+// namesRepository reports whether a result shows that a package's metadata names the repository which it covers.
+func namesRepository(result *evidence.Result, release evidence.Release) bool {
+	return slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
+		return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool {
+			return e.Code == "package_matches" && e.Args["package"] == release.Name || e.Code == "repository_from_package" && len(result.Packages) == 1
+		})
+	})
+}
+
 // olderAnswer gives a listing's verdict to its package. The newest result also settles the claim.
-func olderAnswer(c *evidence.Claim, name string, source evidence.ListingSource, result *evidence.Result, release evidence.Release, newest bool) evidence.Answer {
+func olderAnswer(c *evidence.Claim, entry evidence.IndexEntry, result *evidence.Result, release evidence.Release, newest bool) evidence.Answer {
 	if newest {
-		repo, _ := repourl.Parse(cmp.Or(result.Repository, &evidence.Repository{}).URL)
 		switch {
 		case release.NamesServer:
 			c.Proof = evidence.ProofName
-		case source == evidence.SourceOfficial && result.RepositoryLink == evidence.LinkConfirmed && release.Version != "" &&
-			repo.OnGitHub() && strings.HasPrefix(strings.ToLower(name), "io.github."+strings.ToLower(repo.Owner())+"/"):
+		case inNamespace(entry) && namesRepository(result, release):
 			c.Proof = evidence.ProofNamespace
 		}
 		c.Owned, c.Latest, c.Gone, c.LookedAt = Proved(c.Proof), release.Version, release.Version == "", result.CheckedAt
 	}
 	answer := evidence.Answer{
 		Version: release.Version, Verdict: result.Verdict, Score: new(result.Score), CheckedAt: result.CheckedAt,
-		RepositoryLink: result.RepositoryLink, Critical: result.CriticalFailures(),
+		RepositoryLink: olderLink(entry), Critical: result.CriticalFailures(),
 	}
 	if c.Proof == "" {
 		answer = withoutFaults(answer)
-		answer.Alone, answer.RepositoryLink = true, evidence.LinkUnconfirmed
+		answer.Alone = true
 	}
 	return answer
 }
@@ -85,12 +109,12 @@ func ownFindings(r *evidence.Record, result *evidence.Result, c *evidence.Claim,
 				if own = OfPackage(c.Kind, root) == c.Subject; e.Args["path"] == "" {
 					f.Version = e.Args["version"]
 				}
-			case e.Code == "hidden_in_source":
-				own = len(result.Packages) == 1 && c.Kind == result.Packages[0].Registry || slices.ContainsFunc(r.Tools, func(t evidence.Tool) bool {
-					return newest && t.Origin == c.Subject && t.Name == e.Args["tool"]
-				})
+			case strings.HasPrefix(e.Code, "hidden_in_") && c.Kind != Remote:
+				// A finding in a package's files has the address of its release, or of its bundle.
+				_, name, _ := strings.Cut(c.Subject, ":")
+				own = e.Source == c.Name || strings.HasSuffix(strings.TrimSuffix(e.Source, "/"), "/"+url.PathEscape(name)+"/"+url.PathEscape(version))
 			case e.Code == "endpoint_plain_http", e.Code == "hidden_in_tool", e.Code == "hidden_in_instructions":
-				own = OfEndpoint(e.Source) == c.Subject && seenThere(r, e)
+				own = Asked(e.Source) == c.Subject && seenThere(r, e)
 			}
 			if own && e.Finding != "" {
 				found = append(found, f)
@@ -117,6 +141,7 @@ func seenThere(r *evidence.Record, e evidence.Evidence) bool {
 func FromIndex(index evidence.Index, now time.Time) evidence.Subjects {
 	listings := make([]Listing, len(index.Servers))
 	for i, entry := range index.Servers {
+		entry.RepositoryLink = olderLink(entry)
 		listings[i] = Listing{Entry: entry, Claims: fromEntry(entry)}
 	}
 	return Resolve(listings, now)
@@ -151,7 +176,7 @@ func fromEntry(entry evidence.IndexEntry) []evidence.Claim {
 		if !covered || entry.Verdict == evidence.VerdictPending {
 			continue
 		}
-		c.Answers = []evidence.Answer{olderAnswer(c, entry.Name, entry.Source, &result, release, true)}
+		c.Answers = []evidence.Answer{olderAnswer(c, entry, &result, release, true)}
 		affected := release.Affected
 		if sole := len(entry.Packages) == 1; sole && slices.Contains(entry.Critical, "package_name") {
 			c.Findings = append(c.Findings, evidence.Finding{Check: "package_name"})

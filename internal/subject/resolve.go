@@ -18,10 +18,23 @@ type Listing struct {
 	Claims    []evidence.Claim
 }
 
+// ListingOf reduces a record.
+func ListingOf(r *evidence.Record, entry evidence.IndexEntry) Listing {
+	if r.Subjects == nil {
+		entry.RepositoryLink = olderLink(entry)
+	}
+	return Listing{entry, r.Decisions, Claims(r)}
+}
+
+// maxSpellings caps the spellings of one subject.
+const maxSpellings = 8
+
 // stake is one listing's claim on the subject at hand.
 type stake struct {
 	evidence.Claim
 	*Listing
+	// index is the claim's among the listing's.
+	index int
 }
 
 func (s *stake) delisted() bool { return s.Entry.Verdict == evidence.VerdictDelisted }
@@ -39,7 +52,7 @@ func Resolve(listings []Listing, now time.Time) evidence.Subjects {
 	for _, key := range slices.Sorted(maps.Keys(places)) {
 		stakes := make([]*stake, len(places[key]))
 		for i, at := range places[key] {
-			stakes[i] = &stake{listings[at.listing].Claims[at.claim], &listings[at.listing]}
+			stakes[i] = &stake{listings[at.listing].Claims[at.claim], &listings[at.listing], at.claim}
 		}
 		if s := resolve(stakes, now); len(s.Answers)+len(s.Findings)+len(s.Advisories) > 0 || s.Withheld {
 			all.Subjects = append(all.Subjects, s)
@@ -84,8 +97,15 @@ func resolve(stakes []*stake, now time.Time) evidence.Subject {
 		s.Since, s.Published = speaker.Since, speaker.Published
 	}
 	s.Key, s.Kind, s.Name, s.Listing = speaker.Subject, speaker.Kind, speaker.Name, speaker.Entry.Name
+	for _, c := range stakes {
+		for _, name := range append([]string{c.Name}, c.Spellings...) {
+			if len(s.Findings)+len(s.Advisories) > 0 && len(s.Spellings) < maxSpellings && name != s.Name && !slices.Contains(s.Spellings, name) {
+				s.Spellings = append(s.Spellings, name)
+			}
+		}
+	}
 	for i, answer := range s.Answers {
-		if s.Answers[i] = withOwnFaults(&s, answer, answer.Version); answer.Alone || answer.Unproven || answer.Listing == s.Listing {
+		if s.Answers[i] = withOwnFaults(answer, ownFaults(&s, answer.Version), s.Withheld); answer.Alone || answer.Unproven || answer.Listing == s.Listing {
 			s.Answers[i].Listing = ""
 		}
 	}
@@ -105,7 +125,9 @@ func rankOf(last bool) int {
 
 // byClaim puts the first claimant first. One that has left gives way, unless it was withheld: a new name must not undo that.
 func byClaim(a, b *stake) int {
-	left := func(s *stake) int { return rankOf(s.delisted() && !evidence.Withheld(s.Decisions)) }
+	left := func(s *stake) int {
+		return rankOf(s.delisted() && !slices.ContainsFunc(s.Decisions, func(d evidence.Decision) bool { return d.Action == evidence.Withhold && d.Subject == "" }))
+	}
 	return cmp.Or(rankOf(a.Dropped)-rankOf(b.Dropped), left(a)-left(b), byDate(a.Since, b.Since, a.Published, b.Published), strings.Compare(a.Entry.Name, b.Entry.Name))
 }
 
@@ -143,12 +165,11 @@ func ownFacts(stakes, owners []*stake) evidence.Subject {
 			s.Advisories, advisedAt = c.Advisories, c.AdvisedAt
 		}
 		for _, d := range c.Decisions {
-			switch {
-			case d.Subject != "" && d.Subject != c.Subject:
-			case d.Action == evidence.Dismiss:
-				dismissed[d.Finding] = true
-			case d.Action == evidence.Withhold:
-				s.Withheld = s.Withheld || d.Subject != "" || c.Owned || slices.Contains(owners, c)
+			switch reaches := Reaches(d, c.Claims, c.index); d.Action {
+			case evidence.Dismiss:
+				dismissed[d.Finding] = dismissed[d.Finding] || reaches
+			case evidence.Withhold:
+				s.Withheld = s.Withheld || reaches || d.Subject == "" && slices.Contains(owners, c)
 			}
 		}
 	}
@@ -176,6 +197,10 @@ func versionAnswers(claimants, owners []*stake, latest string, now time.Time) []
 		for _, answer := range c.Answers {
 			if counts := judge && (answer.Alone || len(owners) > 0) || c.Owned && !answer.Alone && answer.Version != latest; !counts {
 				continue
+			}
+			// The subject's own findings are put back later, if they still stand.
+			if answer.Verdict, answer.Otherwise = cmp.Or(answer.Otherwise, answer.Verdict), ""; !answer.Alone && evidence.Withheld(c.Decisions) {
+				answer.Verdict = evidence.VerdictNotVerified
 			}
 			if answer = aged(answer, now); answer.Verdict == evidence.VerdictStale && answer.Version != latest {
 				answer.Critical = nil // those were the listing's, which has moved on

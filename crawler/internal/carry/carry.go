@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,13 +27,13 @@ type Memory struct {
 }
 
 // Add takes in a record.
-func (m *Memory) Add(r *evidence.Record, now time.Time) {
+func (m *Memory) Add(r *evidence.Record) {
 	if m.found == nil {
 		m.found, m.cleared, m.accounts = map[string][]evidence.Finding{}, map[string][]evidence.Finding{}, map[string]evidence.Account{}
 	}
 	for _, c := range subject.Claims(r) {
 		if len(c.Findings)+len(c.Cleared) > 0 {
-			m.found[c.Subject], m.cleared[c.Subject] = append(m.found[c.Subject], past(c.Findings, now)...), append(m.cleared[c.Subject], past(c.Cleared, now)...)
+			m.found[c.Subject], m.cleared[c.Subject] = append(m.found[c.Subject], c.Findings...), append(m.cleared[c.Subject], c.Cleared...)
 		}
 	}
 	if account := r.Seen.Account; account != nil {
@@ -43,13 +42,6 @@ func (m *Memory) Add(r *evidence.Record, now time.Time) {
 			m.accounts[namespace(r.Name)] = evidence.Account{ID: account.ID, Since: account.Since}
 		}
 	}
-}
-
-// past returns a copy of findings, none of which is dated in the future.
-func past(findings []evidence.Finding, now time.Time) []evidence.Finding {
-	r := evidence.Record{Subjects: []evidence.Claim{{Findings: slices.Clone(findings)}}}
-	Rewind(&r, now)
-	return r.Subjects[0].Findings
 }
 
 func namespace(name string) string {
@@ -83,7 +75,7 @@ func (m *Memory) Apply(s *facts.Server, last *evidence.Record, now time.Time) *N
 	n.tools = settleTools(s, last, now)
 	n.seen = nextSeen(s, &seen, n.tools.cut, now)
 	m.settleFindings(n)
-	bridgeOutages(s, last, now)
+	bridgeOutages(s, last, n.decided, now)
 	return n
 }
 

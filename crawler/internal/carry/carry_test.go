@@ -68,7 +68,7 @@ func crawl(r *evidence.Record, days int, change func(look)) {
 	l, now := sound(), start.Add(time.Duration(days)*day)
 	change(l)
 	var m Memory
-	m.Add(r, now)
+	m.Add(r)
 	next := m.Apply(l.Server, r, now)
 	if a := checks.Assess(l.Server, now); Recordable(&a.Result, r.Latest()) {
 		next.Record(r, &a)
@@ -121,7 +121,8 @@ func TestWhatClearsAFinding(t *testing.T) {
 		{"one that shows no tools", inTools, next(false, func(l look) { l.archive.Tools = nil }), "npm@1.0.0 npm@1.0.1", true},
 		{"one that is cut", inTools, next(false, func(l look) { l.archive.Cut = true }), "npm@1.0.0 npm@1.0.1", true},
 		{"one that cannot be fetched", inTools, next(false, func(l look) { l.pkg.Archive = facts.Unavailable[facts.Archive](down(facts.Archives)) }), "npm@1.0.0 npm@1.0.1", true},
-		{"an earlier release", inTools, func(l look) { l.release("0.9.0") }, "npm@1.0.0", false},
+		{"an earlier release", inTools, func(l look) { l.release("0.9.0"); l.archive.Tools = nil }, "npm@1.0.0", false},
+		{"one numbered lower that holds the text", inTools, next(true, func(l look) { l.release("0.9.0") }), "npm@0.9.0 npm@1.0.0", true},
 		{"the package is dropped", inTools, func(l look) { l.Packages, l.Listing.Packages = nil, nil }, "npm@1.0.0", false},
 		{"the endpoint is mended", atEndpoint, unchanged, "", false},
 		{"it goes silent", atEndpoint, silent, "remote", true},

@@ -21,6 +21,7 @@ const (
 	maxFindings   = 120
 	maxOfOneCheck = 12
 	maxCleared    = 120
+	maxSpellings  = 3
 	// maxNames and maxClaims bound a record's claims as JSON: what it adds to a site's subjects, and their whole.
 	maxNames  = 32 << 10
 	maxClaims = 768 << 10
@@ -49,6 +50,9 @@ func (n *Next) subjects(a *facts.Assessment, adopt bool) []evidence.Claim {
 		if adopt {
 			if known && (n.claims[i].Dropped || c.Since.IsZero()) {
 				c.Since, c.Published = named.Since, named.Published
+			}
+			if c.Name != named.Name && len(c.Spellings) < maxSpellings && !slices.Contains(c.Spellings, c.Name) {
+				c.Spellings = append(slices.Clip(c.Spellings), c.Name)
 			}
 			c.Name, c.Dropped, c.Operator, c.Proof = named.Name, false, named.Operator, cmp.Or(a.Packages[c.Subject].Proof, named.Proof, c.Proof)
 			c.Owned = c.Owned || subject.Proved(c.Proof)
@@ -147,7 +151,7 @@ func bounded(claims []evidence.Claim) []evidence.Claim {
 	accused := func(c *evidence.Claim) bool { return len(c.Findings)+len(c.Advisories) > 0 }
 	claims = slices.DeleteFunc(claims, func(c evidence.Claim) bool { return c.Dropped && !c.Owned && !accused(&c) && len(c.Cleared) == 0 })
 	importance := func(c *evidence.Claim) int {
-		return slices.Index([]bool{len(c.Findings) > 0 && ecosystem.Of(c.Kind) != nil, len(c.Findings) > 0, !c.Dropped, true}, true)
+		return slices.Index([]bool{accused(c) && ecosystem.Of(c.Kind) != nil, c.Owned && c.Kind != subject.Remote, accused(c), c.Owned, !c.Dropped, true}, true)
 	}
 	slices.SortStableFunc(claims, func(a, b evidence.Claim) int { return cmp.Or(importance(&a)-importance(&b), a.Since.Compare(b.Since)) })
 	kept := []evidence.Claim{}
@@ -161,7 +165,7 @@ func bounded(claims []evidence.Claim) []evidence.Claim {
 			c.Findings, c.Advisories = brief(c.Findings), byRangeAlone(c.Advisories)
 			own = encodedSize(c)
 		}
-		if name := encodedSize(c.Subject + c.Name); names+name <= maxNames && size+own <= maxClaims {
+		if name := encodedSize(append([]string{c.Subject, c.Name}, c.Spellings...)); names+name <= maxNames && size+own <= maxClaims {
 			kept, names, size = append(kept, c), names+name, size+own
 		}
 	}

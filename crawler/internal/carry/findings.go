@@ -44,7 +44,7 @@ func (m *Memory) sought(key string) []string {
 }
 
 // bearing returns the standing findings that bear on a version: its own, those on every version, and
-// those in the tools of an earlier release that no release up to this one has been seen to be without.
+// those in the tools of another release that no release up to this one has been seen to be without.
 func (m *Memory) bearing(kind, key, version string) []evidence.Finding {
 	e := ecosystem.Of(kind)
 	var all []evidence.Finding
@@ -52,15 +52,15 @@ func (m *Memory) bearing(kind, key, version string) []evidence.Finding {
 	for _, f := range m.standing(key) {
 		if f.Version != "" && e != nil && !e.Same(f.Version, version) {
 			mended := slices.ContainsFunc(m.cleared[key], func(gone evidence.Finding) bool {
-				return gone.ID == f.ID && e.Before(f.Version, gone.Version) && !e.Before(version, gone.Version)
+				return gone.ID == f.ID && (e.Same(gone.Version, version) || e.Before(f.Version, gone.Version) && e.Before(gone.Version, version))
 			})
-			if mended || !inToolText(f) || !e.Before(f.Version, version) {
+			if mended || !inToolText(f) || version == "" {
 				continue
 			}
 		}
 		if i, twice := index[f.ID]; !twice {
 			all, index[f.ID] = append(all, f), len(all)
-		} else if e != nil && e.Before(all[i].Version, f.Version) {
+		} else if e != nil && all[i].Version != version && (f.Version == version || e.Before(all[i].Version, f.Version) && e.Before(f.Version, version)) {
 			all[i] = f
 		}
 	}
@@ -85,14 +85,17 @@ func (m *Memory) settleFindings(n *Next) {
 		}
 		done[key] = true
 		for _, f := range m.bearing(p.Listed.Registry, key, p.Version) {
+			// An earlier release than the one that was caught is accused only by its own files.
+			spared := isEarlier(&p, f.Version) && !cmp.Or(p.Archive.Value, &facts.Archive{}).Holds[quote(f)]
 			if f.Version != "" && f.Version != p.Version {
 				f.Version, f.From = p.Version, cmp.Or(f.From, f.Version)
 			}
-			settle(key, f, packageDecides(s, &p, f))
+			if !spared || p.Archive.Value != nil && p.Archive.Value.Digest != "" {
+				settle(key, f, spared || packageDecides(s, &p, f))
+			}
 		}
 		for _, f := range m.standing(key) {
-			// From here on the package's whole list of advisories speaks for its other versions.
-			if ownAdvisory(f) && f.Version != p.Version && p.Catalog.Value != nil {
+			if f.Check == checks.Advisories && f.Version != p.Version && outlived(&p, f) {
 				settle(key, f, true)
 			}
 		}
@@ -103,10 +106,40 @@ func (m *Memory) settleFindings(n *Next) {
 			continue
 		}
 		done[key] = true
+		asked := subject.Asked(e.URL) != ""
 		for _, f := range m.standing(key) {
-			settle(key, f, inToolText(f) && (e.Listed && !e.Cut || judgedAgain(s, key, f)) || !inToolText(f) && e.Outcome != "")
+			if inToolText(f) {
+				settle(key, f, asked && (e.Listed && !e.Cut || judgedAgain(s, key, f)))
+			} else { // plain HTTP, which is no failure on the operator's own network
+				settle(key, f, asked && (e.Answers() || e.Outcome == facts.Private))
+			}
 		}
 	}
+}
+
+func dependencyOf(f evidence.Finding) [2]string {
+	return [2]string{f.Evidence.Args["package"], f.Evidence.Args["version"]}
+}
+
+// suspects returns the dependencies for which a version of a package stands accused.
+func (m *Memory) suspects(key string) [][2]string {
+	var all [][2]string
+	for _, f := range m.standing(key) {
+		if f.Check == checks.Advisories && !ownAdvisory(f) && dependencyOf(f)[1] != "" && !slices.Contains(all, dependencyOf(f)) {
+			all = append(all, dependencyOf(f))
+		}
+	}
+	return all
+}
+
+// outlived reports whether an advisory in another version than the checked one needs no finding any more: the
+// package's whole list of advisories speaks for it from here on, or OSV no longer holds it against the dependency.
+func outlived(p *facts.Package, f evidence.Finding) bool {
+	if ownAdvisory(f) {
+		return p.Catalog.Value != nil
+	}
+	critical, asked := p.Suspects[dependencyOf(f)]
+	return asked && !critical
 }
 
 // judgedAgain reports whether a list that the checks are about to judge holds a finding's text.
@@ -121,6 +154,8 @@ func judgedAgain(s *facts.Server, key string, f evidence.Finding) bool {
 func packageDecides(s *facts.Server, p *facts.Package, f evidence.Finding) bool {
 	read := p.Archive.Value
 	whole := read != nil && read.Unread == "" && !read.Cut
+	// What another look may get from the archive, this one has too.
+	fetched := read != nil && read.Unread != facts.ArchiveUnavailable && read.Unread != facts.ArchiveCrowdedOut
 	switch graph := p.Dependencies.Value; {
 	case inToolText(f):
 		if judgedAgain(s, p.Subject(), f) {
@@ -134,7 +169,7 @@ func packageDecides(s *facts.Server, p *facts.Package, f evidence.Finding) bool 
 	case ownAdvisory(f):
 		return p.Advisories.Value != nil && p.Advisories.Outage == nil
 	case f.Check == checks.Advisories:
-		return graph != nil && p.Dependencies.Outage == nil && p.Archive.Outage == nil && graph.Of == "" &&
+		return outlived(p, f) || graph != nil && p.Dependencies.Outage == nil && fetched && graph.Of == "" &&
 			(!graph.Partial || slices.Contains(graph.Resolved, f.Evidence.Args["package"]))
 	case f.Version == "" && p.Unchecked == "": // its name
 		return p.Release.Value != nil && !slices.ContainsFunc(p.Neighbours, func(n facts.Neighbour) bool {
@@ -142,5 +177,5 @@ func packageDecides(s *facts.Server, p *facts.Package, f evidence.Finding) bool 
 		})
 	}
 	// Its README.
-	return read != nil && (read.Readme != nil && !read.Readme.Cut || read.Readme == nil && whole)
+	return fetched && (read.Readme != nil && !read.Readme.Cut || read.Readme == nil && whole)
 }

@@ -29,7 +29,7 @@ func Waited(checkedAt time.Time, pending *evidence.Pending, now time.Time) bool 
 // bridgeOutages says which services are not waited for. The dispensable ones are waited for until the
 // server has been a week without a result, and an earlier attempt has failed too. Scorecard's answer
 // changes slowly, so while its last one stands it is not waited for at all.
-func bridgeOutages(s *facts.Server, last *evidence.Record, now time.Time) {
+func bridgeOutages(s *facts.Server, last *evidence.Record, decided map[string][]evidence.Finding, now time.Time) {
 	latest := last.Latest()
 	if last.Pending != nil && now.After(last.Pending.Since) && now.Sub(cmp.Or(latest, &evidence.Result{CheckedAt: last.Pending.Since}).CheckedAt) >= Week {
 		s.Past.Waived = dispensable
@@ -37,7 +37,7 @@ func bridgeOutages(s *facts.Server, last *evidence.Record, now time.Time) {
 	if latest == nil {
 		return
 	}
-	s.Past.Checks, s.Past.Stands = latest.Checks, map[string]time.Time{}
+	s.Past.Checks, s.Past.Stands = undecided(latest.Checks, decided), map[string]time.Time{}
 	sameRepository := s.Repository != nil && s.Repository.GitHub.Value != nil && latest.Repository != nil &&
 		strings.EqualFold(latest.Repository.URL, "https://github.com/"+s.Repository.GitHub.Value.FullName)
 	sameRest := slices.Equal(last.Listing.Remotes, s.Listing.Remotes) && sameReleases(s, last)
@@ -52,6 +52,21 @@ func bridgeOutages(s *facts.Server, last *evidence.Record, now time.Time) {
 			}
 		}
 	}
+}
+
+// undecided returns checks without the findings that this look settles, whatever else it cannot see.
+func undecided(all []evidence.Check, decided map[string][]evidence.Finding) []evidence.Check {
+	settled := map[string]bool{}
+	for _, findings := range decided {
+		for _, f := range findings {
+			settled[f.ID] = true
+		}
+	}
+	all = slices.Clone(all)
+	for i := range all {
+		all[i].Evidence = slices.DeleteFunc(slices.Clone(all[i].Evidence), func(e evidence.Evidence) bool { return e.Finding != "" && settled[e.Finding] })
+	}
+	return all
 }
 
 func sameReleases(s *facts.Server, last *evidence.Record) bool {

@@ -46,14 +46,14 @@ func usable(seen evidence.Seen) evidence.Seen {
 // Known returns what the collector may take as read, and what it must look for.
 func (m *Memory) Known(seen evidence.Seen, waited bool) facts.Known {
 	seen = usable(seen)
-	known := facts.Known{Readme: seen.Readme, Packages: map[string]facts.KnownPackage{}, Waited: waited, Sought: m.sought}
+	known := facts.Known{Readme: seen.Readme, Packages: map[string]facts.KnownPackage{}, Waited: waited, Sought: m.sought, Suspects: m.suspects}
 	for _, p := range slices.Backward(seen.Packages) {
 		key := ecosystem.Key(p.Registry, p.Name)
 		// A finding that has come to light in an earlier release must be looked for in this one.
 		if slices.ContainsFunc(m.bearing(p.Registry, key, p.Version), func(f evidence.Finding) bool { return f.Version != "" && f.Version != p.Version }) {
 			p.Archive = ""
 		}
-		known.Packages[key] = facts.KnownPackage{Archive: p.Archive, Version: cmp.Or(p.Version, p.LastVersion)}
+		known.Packages[key] = facts.KnownPackage{Archive: p.Archive, Version: cmp.Or(p.Version, p.LastVersion), Locks: p.Locks}
 	}
 	return known
 }
@@ -98,14 +98,16 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 		before := seenPackage(last, &p)
 		next := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
 		if release := p.Release.Value; release != nil {
-			next.Version, next.ETag = release.Version, release.ETag
+			next.Version, next.ETag, next.Locks = release.Version, release.ETag, before.Locks
 		} else {
 			next.LastVersion = cmp.Or(before.Version, before.LastVersion)
 		}
 		if read := p.Archive.Value; read != nil {
-			next.Unread, next.Readme = read.Unread, read.Readme
+			if next.Unread, next.Readme = read.Unread, read.Readme; read.Unread == "" {
+				next.Locks = len(read.Locked) > 0 || read.LockedCut
+			}
 			// An archive is reused only if the record holds all that it gave, so that next week's checks are this week's.
-			if !cut[p.Subject()] && len(read.Locked) == 0 && !read.LockedCut && !read.Cut {
+			if !cut[p.Subject()] && !next.Locks && !read.Cut {
 				next.Archive = read.Digest
 			}
 		}

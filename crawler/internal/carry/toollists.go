@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/subject"
@@ -98,7 +100,7 @@ func settleTools(s *facts.Server, last *evidence.Record, now time.Time) stored {
 			old.Origin, old.MovedFrom = e.URL, cmp.Or(moved.MovedFrom, moved.Origin)
 		}
 		if list, ok := endpointList(e, old, now); ok {
-			list.Source, list.Subject = e.URL, subject.OfEndpoint(e.URL)
+			list.Source, list.Subject = e.URL, subject.Asked(e.URL)
 			lists = append(lists, list)
 		}
 	}
@@ -153,6 +155,17 @@ func endpointList(e facts.Endpoint, old facts.ToolList, now time.Time) (facts.To
 	return list, e.Listed || e.Instructions != ""
 }
 
+func isEarlier(p *facts.Package, than string) bool {
+	e := ecosystem.Of(p.Listed.Registry)
+	return e != nil && e.Before(p.Version, than)
+}
+
+// holdsAny reports whether a file of a release was seen to hold one of the passages that were sought.
+func holdsAny(p *facts.Package) bool {
+	read := p.Archive.Value
+	return read != nil && slices.Contains(slices.Collect(maps.Values(read.Holds)), true)
+}
+
 // packageList returns the list to judge for a package. When a release shows no tools, or cannot be
 // read, the last that did stands in.
 func packageList(p *facts.Package, old facts.ToolList, now time.Time) (facts.ToolList, bool) {
@@ -164,6 +177,9 @@ func packageList(p *facts.Package, old facts.ToolList, now time.Time) (facts.Too
 		return facts.ToolList{Tools: read.Tools, ToolList: evidence.ToolList{
 			Origin: p.Subject(), SeenAt: now, FromSource: true, Cut: read.Cut, Instructions: read.Instructions, Version: version,
 		}}, true
+	case isEarlier(p, old.Version) && !holdsAny(p):
+		// A release from before the one that showed these tools, as after that was withdrawn, need not have them.
+		return old, false
 	case read != nil && !read.Reused && read.Instructions != "":
 		old.Instructions = read.Instructions
 	}

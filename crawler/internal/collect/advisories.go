@@ -48,6 +48,23 @@ func (c *Collector) addOtherVersions(ctx context.Context, p *facts.Package) {
 	}
 }
 
+// addSuspects asks again about the dependencies for which some version stands accused, in case an advisory was withdrawn.
+func (c *Collector) addSuspects(ctx context.Context, p *facts.Package, known *facts.Known) {
+	if known.Suspects == nil {
+		return
+	}
+	var versions []osv.Version
+	for _, suspect := range known.Suspects(p.Subject()) {
+		versions = append(versions, osv.Version{Name: suspect[0], Version: suspect[1]})
+	}
+	p.Suspects = map[[2]string]bool{}
+	for i, found := range c.osv.Advisories(ctx, p.Listed.Registry, versions) {
+		if found.Value != nil {
+			p.Suspects[[2]string{versions[i].Name, versions[i].Version}] = slices.ContainsFunc(*found.Value, func(a facts.Advisory) bool { return a.Critical })
+		}
+	}
+}
+
 // matchPackages asks OSV, in one batch for each ecosystem, for the records on any version of the drafts' packages.
 func (c *Collector) matchPackages(ctx context.Context, drafts []*Draft) {
 	keys := map[string][]releaseKey{}

@@ -137,8 +137,16 @@ func declared(requires, name string) string {
 }
 
 // applyLock puts what a package locks in the place of what a fresh install would resolve.
-func (c *Collector) applyLock(ctx context.Context, p *facts.Package, info *release) {
+func (c *Collector) applyLock(ctx context.Context, p *facts.Package, info *release, known *facts.Known) {
 	read := p.Archive.Value
+	if (read == nil || read.Unread != "") && (info.Locks || known.Packages[p.Subject()].Locks) {
+		// With the lock unread, the graph does not show what is installed. Malware in it is not taken on trust all the same.
+		graph := *cmp.Or(p.Dependencies.Value, &facts.Dependencies{})
+		graph.Partial, graph.Resolved = true, nil
+		graph.Advisories = slices.DeleteFunc(slices.Clone(graph.Advisories), func(a facts.Advisory) bool { return !a.Malicious })
+		p.Dependencies = facts.Fact[facts.Dependencies]{Value: &graph, Outage: cmp.Or(p.Dependencies.Outage, p.Archive.Outage)}
+		return
+	}
 	if read == nil || len(read.Locked) == 0 && !read.LockedCut {
 		return
 	}

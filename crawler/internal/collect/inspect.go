@@ -29,12 +29,13 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 		if p.Unchecked == "" && p.Release.Outage == nil {
 			c.addOtherVersions(ctx, p)
 			c.addCatalog(ctx, p)
+			c.addSuspects(ctx, p, &d.known)
 		}
 	}
 	group.Wait()
 	for i, archive := range archives {
 		if d.Packages[i].Archive = archive; d.releases[i] != nil {
-			c.applyLock(ctx, &d.Packages[i], d.releases[i])
+			c.applyLock(ctx, &d.Packages[i], d.releases[i], &d.known)
 		}
 	}
 }

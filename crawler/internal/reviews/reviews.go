@@ -128,14 +128,12 @@ func (r *Reviews) follow(key string, d evidence.Decision) {
 	}
 }
 
-// Follow makes the decisions on a listing hold for its subjects: a withhold for those that it owns or
-// owned, and a dismissal for the one whose finding it is. So a new name escapes neither.
+// Follow makes the decisions on a listing hold for the subjects that they reach, so that a new name escapes none.
 func (r *Reviews) Follow(record *evidence.Record) {
 	for _, d := range r.byServer[strings.ToLower(record.Name)] {
-		for _, c := range subject.Claims(record) {
-			found := slices.ContainsFunc(c.Findings, func(f evidence.Finding) bool { return f.ID == d.Finding }) ||
-				slices.ContainsFunc(c.Advisories, func(a evidence.Advisory) bool { return a.Finding == d.Finding })
-			if d.Action == evidence.Withhold && c.Owned || d.Action == evidence.Dismiss && found {
+		claims := subject.Claims(record)
+		for i, c := range claims {
+			if subject.Reaches(d, claims, i) {
 				r.follow(c.Subject, d)
 			}
 		}

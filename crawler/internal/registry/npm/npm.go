@@ -47,6 +47,7 @@ func (c *Client) Base() string { return c.base }
 type versionDocument struct {
 	manifest.PackageJSON
 	Deprecated manifest.Flag
+	Shrinkwrap manifest.Flag `json:"_hasShrinkwrap"`
 
 	Dependencies, OptionalDependencies, PeerDependencies manifest.Texts
 
@@ -92,7 +93,7 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 		return facts.Fact[registry.Info]{}
 	}
 	info := registry.Info{
-		Release: facts.Release{Version: string(doc.Version), License: doc.LicenseText(), Deprecated: bool(doc.Deprecated)},
+		Release: facts.Release{Version: string(doc.Version), License: doc.LicenseText(), Deprecated: bool(doc.Deprecated), Locks: bool(doc.Shrinkwrap)},
 		Name:    name, Repository: doc.RepositoryURL(), Folder: repourl.CleanFolder(string(doc.Repository.Directory)),
 		Files: []registry.File{{URL: string(doc.Dist.Tarball), Digest: digest(string(doc.Dist.Integrity), string(doc.Dist.Shasum))}},
 	}
