@@ -61,7 +61,8 @@ func catalogue(count int) *sim.World {
 		}
 		s := sim.Sound(fmt.Sprintf("example.owner%d/server", i), registry, start)
 		world.Servers = append(world.Servers, s)
-		release := s.Package.Latest()
+		// No two servers share a README, since the crawl scans each text once.
+		release, readme := s.Package.Latest(), readme+s.Name
 		release.Tools, release.Readme, release.Dependencies, s.Endpoint.Tools = tools, readme, dependencies, tools
 		s.Repo.Files["README.md"] = readme
 		if !percent(20) {

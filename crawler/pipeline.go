@@ -17,7 +17,7 @@ import (
 const (
 	preparers  = 4
 	inspectors = 96
-	probers    = 256
+	probers    = 384
 
 	// Chunks grow from the first size to the last, so that the later stages start soon and GitHub's batches are full.
 	firstChunk = 64

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/analysis/worker"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -151,7 +150,7 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 		c.warn(fmt.Errorf("%s was not read to its end: %s", file.URL, source.Fault))
 	}
 	read := facts.Archive{
-		Digest: shortDigest(file.Digest), Readme: injection.ReadmeFile(source.ReadmePath, source.Readme, false),
+		Digest: shortDigest(file.Digest), Readme: c.readme(source.ReadmePath, source.Readme, false),
 		Tools: source.Tools, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
 	}
 	for i, held := range source.Holds {

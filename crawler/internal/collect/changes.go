@@ -56,7 +56,7 @@ func (c *Collector) notModified(ctx context.Context, key releaseKey, etag string
 	return ok && c.unchanged.Get([2]string{key.registry + ":" + key.name, etag}, func() bool {
 		latest, unchanged := watcher.Since(ctx, key.name, etag)
 		if !unchanged {
-			c.releases.Get(key, func() facts.Fact[release] { return releaseOf(latest) })
+			c.releases.Get(key, func() facts.Fact[release] { return c.releaseOf(latest) })
 		}
 		return unchanged
 	})

@@ -49,11 +49,12 @@ type Collector struct {
 	audits     memo.Map[releaseKey, audit]
 	recordIDs  memo.Map[releaseKey, facts.Fact[[]string]]
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
+	contents   memo.Map[string, facts.Fact[facts.Archive]]
+	sessions   memo.Map[evidence.Remote, facts.Endpoint]
+	readmes    memo.Map[readmeKey, *evidence.Readme]
 
-	// Tool lists are large, so they are kept only for the origins that several listings name.
-	shared   map[string]bool
-	contents memo.Map[string, facts.Fact[facts.Archive]]
-	sessions memo.Map[evidence.Remote, facts.Endpoint]
+	// shared is set for the packages, endpoints and repositories that several listings name. Only their answers are kept.
+	shared map[string]bool
 }
 
 // New returns a collector for one run, which must be closed. warn hears of our own faults in reading an archive.
@@ -76,21 +77,6 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 // Close ends the processes that read archives.
 func (c *Collector) Close() { c.readers.Close() }
 
-// Expect announces a listing that will be collected. Every call must come before the first stage runs.
-func (c *Collector) Expect(listing evidence.Listing) {
-	origins := map[string]bool{}
-	for _, p := range listing.Packages {
-		origins[packageOrigin(p)] = true
-	}
-	for _, remote := range listing.Remotes {
-		origins[remote.URL] = true
-	}
-	for origin := range origins {
-		_, again := c.shared[origin]
-		c.shared[origin] = again
-	}
-}
-
 // Requests returns how many requests each service has been sent.
 func (c *Collector) Requests() map[facts.Service]int {
 	counts := map[facts.Service]int{
@@ -109,6 +95,8 @@ type Draft struct {
 	known facts.Known
 	// releases go with Packages, by index.
 	releases []*release
+	// files are those that were read of its repository.
+	files []github.File
 	// alone has, for each package that does not name the listing, a draft of it by itself.
 	alone map[int]*Draft
 	// guessed is set when the repository is one that a package only mentions.

@@ -38,6 +38,7 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 			c.applyLock(ctx, &d.Packages[i], d.releases[i], &d.known)
 		}
 	}
+	c.forget(d)
 }
 
 func (c *Collector) addScorecard(ctx context.Context, repo *facts.Repository) {

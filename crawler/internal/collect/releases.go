@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -17,7 +16,7 @@ func keyOf(kind, name, version string) releaseKey {
 	return releaseKey{kind, ecosystem.Normalize(kind, name), version}
 }
 
-// release and history are held for the whole run, so their READMEs are reduced to passages at once.
+// release and history may be held for the whole run, so their READMEs are reduced to passages at once.
 type (
 	release struct {
 		registry.Info
@@ -29,22 +28,22 @@ type (
 	}
 )
 
-func reduce(readme *registry.Readme) *evidence.Readme {
+func (c *Collector) reduce(readme *registry.Readme) *evidence.Readme {
 	defer func() { *readme = registry.Readme{} }()
-	return injection.ReadmeFile(readme.Path, readme.Text, readme.Cut)
+	return c.readme(readme.Path, readme.Text, readme.Cut)
 }
 
-func releaseOf(found facts.Fact[registry.Info]) facts.Fact[release] {
+func (c *Collector) releaseOf(found facts.Fact[registry.Info]) facts.Fact[release] {
 	if found.Value == nil {
 		return facts.Unavailable[release](found.Outage)
 	}
-	readme := reduce(&found.Value.Readme)
+	readme := c.reduce(&found.Value.Readme)
 	return facts.Found(release{*found.Value, readme})
 }
 
 func (c *Collector) release(ctx context.Context, key releaseKey) facts.Fact[release] {
 	return c.releases.Get(key, func() facts.Fact[release] {
-		return releaseOf(c.registries[key.registry].Release(ctx, key.name, key.version))
+		return c.releaseOf(c.registries[key.registry].Release(ctx, key.name, key.version))
 	})
 }
 
@@ -58,7 +57,7 @@ func (c *Collector) history(ctx context.Context, kind, name string) facts.Fact[h
 		if found.Value == nil {
 			return facts.Unavailable[history](found.Outage)
 		}
-		readme := reduce(&found.Value.Readme)
+		readme := c.reduce(&found.Value.Readme)
 		return facts.Found(history{*found.Value, readme})
 	})
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -47,7 +46,7 @@ func (c *Collector) surveyWith(ctx context.Context, places []github.Place, ask f
 			if found := s.Readme.Value; found != nil {
 				readme := evidence.Readme{Path: found.Path}
 				if surveys[i].read = found.Content != nil; surveys[i].read {
-					readme = scanReadme(found.Path, found.Content)
+					readme = c.scanReadme(found.Path, found.Content)
 				}
 				readme.Digest = found.ID
 				surveys[i].readme = facts.Found(readme)
@@ -60,8 +59,8 @@ func (c *Collector) surveyWith(ctx context.Context, places []github.Place, ask f
 // linkTarget is all that GraphQL gives of a README that is a symbolic link, and must not pass for its text.
 var linkTarget = regexp.MustCompile(`(?i)^[\w@./-]*(readme|\.md|\.rst|\.txt)$`)
 
-func scanReadme(path string, content *github.Content) evidence.Readme {
-	if readme := injection.ReadmeFile(path, content.Text, content.Cut); readme != nil && !linkTarget.MatchString(content.Text) {
+func (c *Collector) scanReadme(path string, content *github.Content) evidence.Readme {
+	if readme := c.readme(path, content.Text, content.Cut); readme != nil && !linkTarget.MatchString(content.Text) {
 		return *readme
 	}
 	return evidence.Readme{Path: path, Blank: true}
@@ -81,7 +80,7 @@ func (c *Collector) readFiles(ctx context.Context, files []github.File) map[gith
 				manifest, _ := project.Parse(name, []byte(content.Value.Text))
 				kept[i] = facts.Found(repoFile{manifest: manifest})
 			default:
-				kept[i] = facts.Found(repoFile{readme: scanReadme(missing[i].Path, content.Value)})
+				kept[i] = facts.Found(repoFile{readme: c.scanReadme(missing[i].Path, content.Value)})
 			}
 		}
 		return kept
@@ -102,7 +101,8 @@ func (c *Collector) readRepositories(ctx context.Context, drafts []*Draft) {
 		s := surveys[places[i]]
 		d.Repository.GitHub, d.Repository.Readme = s.repo, s.readme
 		wants[i] = d.want(s)
-		files = append(files, wants[i].all()...)
+		d.files = wants[i].all()
+		files = append(files, d.files...)
 	}
 	read := c.readFiles(ctx, files)
 	for i, d := range own {

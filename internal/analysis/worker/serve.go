@@ -36,6 +36,8 @@ func serve() {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(softMemory)
+	// Each archive starts from an empty heap, which by default is collected at every doubling: a third of the time.
+	debug.SetGCPercent(400)
 	jobs := make(chan job, 1)
 	go work(jobs)
 	for in := bufio.NewReader(os.Stdin); ; {
