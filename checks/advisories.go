@@ -71,6 +71,9 @@ func advisoryCoverage(p *facts.Package, now time.Time) observation {
 		return unavailable(&facts.Outage{Service: facts.DepsDev, Cause: facts.NotReady})
 	case graph == nil:
 		return observe(skipped, "advisories_no_graph", "", "package", p.Listed.Name, "version", release.Version)
+	case graph.Partial && graph.Of != "":
+		// A dependency that this release adds is how malware usually arrives.
+		return observe(lapsed, unscreened, "")
 	case graph.Partial:
 		return observe(unfinished, "advisories_partial", graph.Source, "package", p.Listed.Name, "version", release.Version, "count", strconv.Itoa(graph.Count))
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	stoodIn     = "unavailable_earlier"
 	lapsedCheck = "unavailable_skipped"
+	// unscreened marks a check that might have failed critically, had it been able to look.
+	unscreened = "unscreened"
 )
 
 // withStanding adds the subjects' own findings that could not be looked for again.
@@ -58,6 +60,9 @@ func (d Definition) bridge(all []observation, past *facts.Past) []observation {
 		default:
 			bridged, waiting = append(bridged, o), true
 		}
+	}
+	if d.screens && d.Critical && !past.Marked && slices.ContainsFunc(bridged, func(o observation) bool { return o.Code == lapsedCheck }) {
+		bridged = append(bridged, observe(lapsed, unscreened, ""))
 	}
 	if waiting {
 		bridged = append(bridged, d.lastFindings(last, func(e evidence.Evidence) bool {

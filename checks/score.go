@@ -30,7 +30,7 @@ func Judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
 func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Tally {
 	tally := Tally{Unmet: []evidence.Condition{}}
 	earned := 0 // in hundredths of a point, so that the comparison with 80 is exact
-	var critical, errored bool
+	var critical, unknown bool
 	lapsedWeight := 0
 	var repository evidence.Status
 	for _, c := range checks {
@@ -39,9 +39,12 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 			tally.Checked += c.Weight
 			earned += int(math.Round(c.Earned * 100))
 		case evidence.Error:
-			errored = true
+			unknown = true
 		case evidence.Skip:
-			if slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == lapsedCheck }) {
+			has := func(code string) bool {
+				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == code })
+			}
+			if unknown = unknown || has(unscreened); has(lapsedCheck) || has(unscreened) {
 				lapsedWeight += c.Weight
 			}
 		}
@@ -65,11 +68,11 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 	require(evidence.ConditionCoverage, tally.Checked >= m.minCoverage)
 	require(evidence.ConditionRepository, repository == evidence.Pass)
 
-	switch {
-	case critical, repository == evidence.Fail, tally.Checked > 0 && tally.Score < m.minScore:
+	// An outage neither accuses nor grants: the verdict must hold whatever the checks that it skipped would have earned.
+	switch all := tally.Checked + lapsedWeight; {
+	case critical, repository == evidence.Fail, all > 0 && (earned+100*lapsedWeight)/all < m.minScore:
 		tally.Verdict = evidence.VerdictNotVerified
-	// An outage grants nothing: the mark must hold even if the checks that it skipped had earned no points.
-	case len(tally.Unmet) > 0, errored, earned/(tally.Checked+lapsedWeight) < m.minScore:
+	case len(tally.Unmet) > 0, unknown, earned/all < m.minScore:
 		tally.Verdict = evidence.VerdictInsufficientData
 	case evidence.Withheld(decisions):
 		tally.Verdict = evidence.VerdictNotVerified

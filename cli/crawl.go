@@ -22,8 +22,8 @@ import (
 	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 )
 
-// softMemoryLimit makes the garbage collector work harder before a crawl passes 1 GB. GOMEMLIMIT overrides it.
-const softMemoryLimit = 750 << 20
+// softMemoryLimit makes the garbage collector work harder before a crawl and its workers pass 1 GB. GOMEMLIMIT overrides it.
+const softMemoryLimit = 650 << 20
 
 // crawlFlags are the flags that crawl and run share.
 type crawlFlags struct {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,7 +142,7 @@ func measure(b *testing.B, d *directory, name string, servers int) (time.Duratio
 	together := make(chan float64)
 	go func() {
 		peak := 0.0
-		for web.Sleep(ctx, 200*time.Millisecond) == nil {
+		for web.Sleep(ctx, 500*time.Millisecond) == nil {
 			peak = max(peak, treeMemory(strconv.Itoa(cmd.Process.Pid), "VmRSS:"))
 		}
 		together <- peak
@@ -163,6 +164,7 @@ func measure(b *testing.B, d *directory, name string, servers int) (time.Duratio
 func BenchmarkCrawl(b *testing.B) {
 	for _, count := range []int{5000, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			defer debug.SetGCPercent(debug.SetGCPercent(300)) // the simulation's, which shares the cores
 			d := openWorld(b, catalogue(count))
 			d.SetLatency(latency)
 			for b.Loop() {

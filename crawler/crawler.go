@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -74,6 +75,9 @@ func (o *Options) layer() (*web.Layer, error) {
 			return nil, badInput(fmt.Errorf("upstream.sigstore_root: %w", err))
 		}
 	}
+	if strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, badInput(errors.New("GITHUB_TOKEN holds a space, a line break or another character that no token has; paste it again"))
+	}
 	network := o.Network
 	network.Contact = o.Config.Site.BaseURL + "method/"
 	network.AllowPrivate, network.RequestsPerSecond = o.Config.Upstream.AllowPrivate, o.Config.Upstream.RequestsPerSecond
@@ -96,6 +100,7 @@ type crawl struct {
 	servers []*server
 	ledger  ledger
 	quiet   quietEndpoints
+	judges  judges
 	// abort ends the run for a fault of ours that every later server would meet too.
 	abort context.CancelCauseFunc
 }
@@ -127,6 +132,10 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 		ctx, cancel = context.WithTimeout(whole, scope.MaxDuration)
 		defer cancel()
 	}
+
+	var dismiss func()
+	c.judges, dismiss = newJudges(ctx)
+	defer dismiss()
 
 	reader := listings.NewReader(layer, o.Config.Listings, o.Warn)
 	catalogue := reader.Read(ctx, scope.Only)

@@ -3,7 +3,11 @@ package crawler
 import (
 	"context"
 	"crypto/x509"
+	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -82,5 +86,29 @@ func TestDoctorNamesFaultsOfTheNetwork(t *testing.T) {
 	for _, err := range []error{syscall.ECONNREFUSED, &net.DNSError{IsNotFound: true}} {
 		d.Options.Network.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, err }
 		expect(diagnosis.Unreachable, facts.Registry, facts.GitHub, facts.Sigstore)
+	}
+}
+
+func TestDoctorFailsAnOSVThatKnowsNoAdvisory(t *testing.T) {
+	d := open(t)
+	empty := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"results": [{}]}`) }))
+	defer empty.Close()
+	d.Options.Config.Upstream.OSV = empty.URL
+	d.Options.Network.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if address != empty.Listener.Addr().String() {
+			return nil, syscall.ECONNREFUSED
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
+	if row := d.diagnose(t.Context())[facts.OSV]; row.Status != diagnosis.Failed || row.Code != diagnosis.NoAdvisories {
+		t.Errorf("%+v", row)
+	}
+}
+
+func TestATokenWithALineBreakIsNamedAndNotShown(t *testing.T) {
+	d := open(t)
+	d.Token = "secret\nsecret"
+	if _, err := Doctor(t.Context(), d.Options, d.store); err == nil || !strings.Contains(err.Error(), "GITHUB_TOKEN") || strings.Contains(err.Error(), "secret") {
+		t.Error(err)
 	}
 }

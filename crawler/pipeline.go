@@ -59,10 +59,10 @@ func (c *crawl) checkAll(ctx context.Context, due []*server) {
 					continue
 				}
 				c.collector.Inspect(ctx, j.draft)
-				if domain := j.domain(); domain == "" {
+				if lane := j.lane(); lane == "" {
 					c.finish(ctx, j)
 				} else {
-					endpoints.run(domain, func() { c.finish(ctx, j) })
+					endpoints.run(lane, func() { c.finish(ctx, j) })
 				}
 			}
 		})
@@ -122,8 +122,12 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 	return jobs
 }
 
-// domain is the first endpoint domain that the job will contact.
-func (j job) domain() string {
+// lane is the first endpoint domain that the job will contact. Listings that take several rounds of
+// sessions have one lane between them, so that they hold up no domain's other servers.
+func (j job) lane() string {
+	if len(j.draft.Listing.Remotes) > collect.ProbesAtOnce {
+		return "many endpoints"
+	}
 	for _, remote := range j.draft.Listing.Remotes {
 		if domain := handshake.Domain(remote); domain != "" {
 			return domain
@@ -137,7 +141,9 @@ func (c *crawl) finish(ctx context.Context, j job) {
 	if ctx.Err() == nil {
 		c.collector.Probe(ctx, j.draft)
 	}
-	if ctx.Err() == nil && !c.quiet.holds(j) {
-		c.record(j, "")
+	if ctx.Err() == nil {
+		if held, ours := c.quiet.holds(j); !held {
+			c.settle(ctx, heldJob{j, time.Now()}, ours)
+		}
 	}
 }

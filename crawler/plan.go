@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
@@ -43,6 +44,8 @@ type server struct {
 	wasGone         string
 	critical        []string
 	hasError        bool
+	// daily is set when its result may not hold for long: an advisory can be withdrawn, and a service come back.
+	daily bool
 	// quietSince is when its endpoints' silence was first put down to our network.
 	quietSince time.Time
 	// was is its stored listing, kept until the decisions are known, and only if that differs.
@@ -123,7 +126,7 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	slices.SortFunc(c.servers, func(a, b *server) int { return cmp.Compare(a.name, b.name) })
 	parallel.Each(len(c.servers), 2*runtime.GOMAXPROCS(0), func(i int) { c.decide(c.servers[i]) })
 
-	if c.Only != "" && len(c.servers) == 0 && !catalogue.Incomplete {
+	if c.Only != "" && len(c.servers) == 0 && !catalogue.Incomplete && !slices.Contains(slugs, evidence.Slug(c.Only)) {
 		return badInput(fmt.Errorf("--only: no source lists a server named %q", c.Only))
 	}
 	c.warnOfPlan(c.Only == "" && c.Shards <= 1 && !catalogue.Incomplete)
@@ -233,6 +236,7 @@ func (s *server) describe(record *evidence.Record, now time.Time) {
 	s.after, s.quietSince = s.before, quietSince(record)
 	if latest := record.Latest(); latest != nil {
 		s.checkedAt, s.critical, s.hasError = latest.CheckedAt, latest.CriticalFailures(), carry.FirstOutage(latest) != nil
+		s.daily = slices.Contains(s.critical, checks.Advisories) || carry.Provisional(latest)
 	}
 }
 

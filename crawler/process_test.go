@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	if json.Unmarshal([]byte(os.Getenv(childVariable)), &child) != nil {
 		os.Exit(m.Run())
 	}
-	debug.SetMemoryLimit(750 << 20) // as the command does
+	debug.SetMemoryLimit(650 << 20) // as the command does
 	options := Options{
 		Config: child.Config, Now: child.Now, Token: token, Network: sim.Network(child.Address, []byte(child.PEM)),
 		Warn: func(err error) { fmt.Fprintln(os.Stderr, err) }, Progress: func(int, int) { fmt.Print(".") },

@@ -24,6 +24,11 @@ const (
 	controls = 10
 	// secondChanceAfter covers an outage of ours that lasted for only part of a long run.
 	secondChanceAfter = 5 * time.Minute
+	// secondChances is how many are asked at once. Most only wait for the timeout again.
+	secondChances = 1024
+	// Once the held servers have maxHeld of tool text between them, one with over largeText is not held.
+	maxHeld   = 64 << 20
+	largeText = 64 << 10
 )
 
 const ourNetwork = "our_network"
@@ -32,6 +37,7 @@ const ourNetwork = "our_network"
 type quietEndpoints struct {
 	mu   sync.Mutex
 	held []heldJob
+	text int
 	// known tells, for each endpoint that answered last time and was asked now, whether it failed.
 	known      map[string]bool
 	silent     map[string]bool
@@ -52,8 +58,9 @@ func unreached(e facts.Endpoint) bool {
 	return failed(e) || e.Outage != nil && e.Outage.Cause != facts.RateLimited
 }
 
-// holds counts a job's endpoints, and keeps the job if one of them failed.
-func (q *quietEndpoints) holds(j job) bool {
+// holds counts a job's endpoints, and keeps the job if one of them failed. For one that is too large to
+// keep, ours says whether the fault looks like ours so far.
+func (q *quietEndpoints) holds(j job) (held, ours bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.known == nil {
@@ -69,39 +76,58 @@ func (q *quietEndpoints) holds(j job) bool {
 		q.anyReached = q.anyReached || e.Answers() || e.Outcome == facts.NotMCP
 	}
 	if !slices.ContainsFunc(j.draft.Endpoints, failed) {
-		return false
+		return false, false
 	}
-	q.held = append(q.held, heldJob{j, time.Now()})
-	return true
+	text := j.draft.ToolBytes()
+	if text > largeText && q.text+text > maxHeld {
+		asked, down := q.counts()
+		return false, !q.anyReached || down >= minTogether && 2*down > asked
+	}
+	q.held, q.text = append(q.held, heldJob{j, time.Now()}), q.text+text
+	return true, false
+}
+
+// counts returns how many endpoints that answered last time were asked, and how many of them failed.
+func (q *quietEndpoints) counts() (asked, down int) {
+	for _, isDown := range q.known {
+		if isDown {
+			down++
+		}
+	}
+	return len(q.known), down
 }
 
 // settleQuiet records the servers that were held back.
 func (c *crawl) settleQuiet(ctx context.Context) {
 	ours := c.faultIsOurs(ctx)
-	parallel.Each(len(c.quiet.held), inspectors, func(i int) {
-		j := c.quiet.held[i]
-		code := ""
-		if ours && !c.outOfExcuses(j.server) {
-			code = ourNetwork
-		}
-		for n, e := range j.draft.Endpoints {
-			switch {
-			case !failed(e):
-			case code != "":
-				j.draft.Endpoints[n] = facts.Endpoint{URL: e.URL, Outage: &facts.Outage{Service: facts.Endpoints, Cause: facts.Network}}
-			case time.Since(j.at) > secondChanceAfter && (e.Outcome == facts.Silent || j.answeredBefore(e.URL)):
-				again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL})
-				if again.Answers() || again.Outage != nil && j.answeredBefore(e.URL) {
-					j.draft.Endpoints[n] = again
-				}
+	parallel.Each(len(c.quiet.held), secondChances, func(i int) { c.settle(ctx, c.quiet.held[i], ours) })
+}
+
+// settle records a server. ours says that its endpoints' failures are our network's.
+func (c *crawl) settle(ctx context.Context, j heldJob, ours bool) {
+	code := ""
+	if ours && !c.outOfExcuses(j.server) {
+		code = ourNetwork
+	}
+	for n, e := range j.draft.Endpoints {
+		switch {
+		case !failed(e):
+		case code != "":
+			j.draft.Endpoints[n] = facts.Endpoint{URL: e.URL, Outage: &facts.Outage{Service: facts.Endpoints, Cause: facts.Network}}
+		case time.Since(j.at) > secondChanceAfter && (e.Outcome == facts.Silent || j.answeredBefore(e.URL)):
+			again := c.collector.Prober.Probe(ctx, evidence.Remote{URL: e.URL})
+			if again.Answers() || again.Outage != nil && j.answeredBefore(e.URL) {
+				j.draft.Endpoints[n] = again
 			}
 		}
-		c.record(j.job, code)
-	})
+	}
+	c.record(j.job, code)
 }
 
 // outOfExcuses reports whether a server has been down for a week of runs in which our network reached others.
 func (c *crawl) outOfExcuses(s *server) bool {
+	c.quiet.mu.Lock()
+	defer c.quiet.mu.Unlock()
 	return c.quiet.anyReached && !s.quietSince.IsZero() && c.Now.Sub(s.quietSince) >= carry.Week
 }
 
@@ -122,12 +148,7 @@ func quietSince(r *evidence.Record) time.Time {
 
 // faultIsOurs reports whether most of the endpoints that answered last time fail together.
 func (c *crawl) faultIsOurs(ctx context.Context) bool {
-	asked, down := len(c.quiet.known), 0
-	for _, isDown := range c.quiet.known {
-		if isDown {
-			down++
-		}
-	}
+	asked, down := c.quiet.counts()
 	if !c.quiet.anyReached && len(c.quiet.silent) >= minSilent && len(c.unaskedEndpoints()) == 0 {
 		return true
 	}

@@ -22,7 +22,11 @@ func (c *crawl) record(j job, pendingCode string) {
 	if record == nil {
 		return
 	}
-	next, a := judge(&c.memory, j.draft, record, c.Now)
+	var next *carry.Next
+	var a facts.Assessment
+	if !c.judges.run(func() { next, a = judge(&c.memory, j.draft, record, c.Now) }) {
+		return
+	}
 	if !carry.Recordable(&a.Result, record.Latest()) {
 		next.Note(record, &a)
 		c.markPending(j.server, record, cmp.Or(pendingCode, codeOf(&a.Result)))
@@ -66,14 +70,14 @@ func codeOf(result *evidence.Result) string {
 	return outage["service"] + "_unavailable"
 }
 
-// isNews reports whether a recheck changed a status or met another release. A check that could not look this time changed nothing.
+// isNews reports whether a recheck changed a status or the verdict, or met another release. A check that could not look this time changed nothing.
 func isNews(record *evidence.Record, result *evidence.Result, seen evidence.Seen) bool {
 	last := record.Latest()
 	sameStatuses := slices.EqualFunc(last.Checks, result.Checks, func(was, is evidence.Check) bool {
 		return is.Status == evidence.Error || was.Status == is.Status && was.Critical == is.Critical
 	})
 	sameReleases := slices.EqualFunc(record.Seen.Packages, seen.Packages, func(was, is evidence.SeenPackage) bool { return was.Version == is.Version })
-	return !sameStatuses || !sameReleases
+	return !sameStatuses || !sameReleases || last.Verdict != result.Verdict && carry.FirstOutage(result) == nil
 }
 
 // leavePending marks a server that is not even attempted.

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/runlog"
 )
 
 const (
@@ -37,7 +37,9 @@ func (s *server) overdue(now time.Time) bool {
 // hasTurn reports whether a server's own day of the week has come, which evens out the work. When that
 // day is too soon after its last check and a week more too late, it goes there in two steps.
 func (s *server) hasTurn(now time.Time) bool {
-	days := 7 - (s.checkedAt.Unix()/int64(day/time.Second)+int64(scatter(s.name)%7))%7
+	// Each server's week starts at its own hour, so that no time of day is bad for a cron that drifts.
+	const seconds = int64(day / time.Second)
+	days := 7 - (s.checkedAt.Unix()+int64(scatter(s.name)%uint64(7*seconds)))/seconds%7
 	if days < 3 {
 		days += 3
 	}
@@ -58,7 +60,7 @@ func (c *crawl) triggerOf(s *server) evidence.Trigger {
 		return evidence.TriggerChanged
 	case turn:
 		return evidence.TriggerWeekly
-	case s.refused, s.pending != nil, s.hasError, !s.quietSince.IsZero(), slices.Contains(s.critical, checks.Advisories) && c.Now.Sub(s.checkedAt) >= daily:
+	case s.refused, s.pending != nil, s.hasError, !s.quietSince.IsZero(), s.daily && c.Now.Sub(s.checkedAt) >= daily:
 		return evidence.TriggerRecheck
 	}
 	return ""
@@ -87,6 +89,7 @@ func (c *crawl) work(ctx context.Context) {
 		c.checkAll(ctx, slices.DeleteFunc(rest, func(s *server) bool { return !isDue(s) }))
 	}
 	c.settleQuiet(ctx)
+	c.markUnreached()
 }
 
 // shuffle orders servers by a hash, which also spreads the listings of one host over the run.
@@ -171,7 +174,7 @@ var urgency = []evidence.Trigger{evidence.TriggerChanged, evidence.TriggerRechec
 func prioritize(due []*server, now time.Time) {
 	shuffle(due, now.Format(time.DateOnly))
 	need := func(s *server) int {
-		untried := s.pending == nil
+		untried := s.pending == nil || s.pending.Code == runlog.NotReached
 		return slices.Index([]bool{
 			untried && s.overdue(now), untried && s.checkedAt.IsZero(), s.overdue(now) || s.checkedAt.IsZero(), untried, true,
 		}, true)

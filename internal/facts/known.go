@@ -55,6 +55,8 @@ type Past struct {
 	// if Stands has the date of that, and is otherwise skipped.
 	Waived []Service
 	Stands map[string]time.Time
+	// Marked is set when the server has the mark, for the same packages and endpoints. An outage can leave it that, and give it to no other.
+	Marked bool
 }
 
 // InNamespace reports whether a repository belongs to the GitHub account that the listing's namespace

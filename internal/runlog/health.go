@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -29,6 +30,8 @@ type Health struct {
 	Oldest time.Time `json:"oldest,omitzero"`
 	// Waiting counts the servers that have been pending for over [LongWait], by their pending code.
 	Waiting map[string]int `json:"waiting"`
+	// Without counts the results that were made without a service, by its name. They wait for nothing, so only this shows a long outage.
+	Without map[string]int `json:"without,omitempty"`
 
 	dates []time.Time
 }
@@ -42,6 +45,7 @@ func (h *Health) Add(r *evidence.Record, now time.Time) {
 	latest, cause := r.Latest(), ""
 	if latest != nil {
 		h.dates = append(h.dates, latest.CheckedAt)
+		h.addOutages(latest)
 	}
 	switch {
 	case r.Pending != nil && now.Sub(r.Pending.Since) > LongWait:
@@ -55,6 +59,20 @@ func (h *Health) Add(r *evidence.Record, now time.Time) {
 		h.Waiting = map[string]int{}
 	}
 	h.Waiting[cause]++
+}
+
+func (h *Health) addOutages(result *evidence.Result) {
+	counted := map[string]bool{}
+	for _, c := range result.Checks {
+		for _, e := range c.Evidence {
+			if service := e.Args["service"]; strings.HasPrefix(e.Code, "unavailable") && !counted[service] {
+				if counted[service] = true; h.Without == nil {
+					h.Without = map[string]int{}
+				}
+				h.Without[service]++
+			}
+		}
+	}
 }
 
 // Settle works out the dates, after the last record.

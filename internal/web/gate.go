@@ -16,6 +16,7 @@ const (
 	// a deadline or for a secondary limit. A longer one is honoured by not asking.
 	maxPause         = 65 * time.Second
 	maxBudgetedPause = 10 * time.Minute
+	maxHastyPause    = 2 * time.Second
 	// After tripAfter failures in a row a service is left alone for downFor, so that its outage costs no time.
 	tripAfter = 20
 	downFor   = 30 * time.Second
@@ -32,6 +33,7 @@ type gate struct {
 	queue   *queue
 	// patient waits out any pause that ends before the context's deadline.
 	patient bool
+	hasty   bool
 
 	mu          sync.Mutex
 	pausedUntil time.Time
@@ -84,7 +86,10 @@ func (g *gate) waitOut(ctx context.Context) error {
 	}
 	deadline, bounded := ctx.Deadline()
 	longest := maxPause
-	if bounded || struck {
+	switch {
+	case g.hasty:
+		longest = maxHastyPause
+	case bounded || struck:
 		longest = maxBudgetedPause
 	}
 	pause := time.Until(pausedUntil)

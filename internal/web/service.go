@@ -41,6 +41,8 @@ type Service struct {
 	SecondaryLimit func(resp *http.Response, body []byte) bool
 	// Patient waits for a spent quota, if it is renewed before the context's deadline.
 	Patient bool
+	// Hasty honours a long Retry-After by not asking, for a stranger's host that must not keep us waiting.
+	Hasty bool
 	// NoHTML marks a service that never answers with a web page, so that a proxy's 404 is not taken for its own.
 	NoHTML bool
 }
@@ -65,6 +67,7 @@ func (l *Layer) Client(s Service) *Client {
 		slots:   make(chan struct{}, maxParallel),
 		queue:   l.queue(s.Name),
 		patient: s.Patient,
+		hasty:   s.Hasty,
 	}}
 	if s.Serial && l.options.RequestsPerSecond == 0 {
 		c.Serialize()

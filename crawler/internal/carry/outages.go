@@ -14,6 +14,8 @@ import (
 const (
 	// Week is how old a result may get. It is cut short by half a day, since a cron drifts.
 	Week = 156 * time.Hour
+	// shortestOutage keeps two runs in one bad hour from counting as a long outage.
+	shortestOutage = 12 * time.Hour
 	// outcomeLasts is how long a check's outcome stands in for a service that is down.
 	outcomeLasts = 60 * 24 * time.Hour
 )
@@ -31,7 +33,7 @@ func Waited(checkedAt time.Time, pending *evidence.Pending, now time.Time) bool 
 // changes slowly, so while its last one stands it is not waited for at all.
 func bridgeOutages(s *facts.Server, last *evidence.Record, decided map[string][]evidence.Finding, now time.Time) {
 	latest := last.Latest()
-	if last.Pending != nil && now.After(last.Pending.Since) && now.Sub(cmp.Or(latest, &evidence.Result{CheckedAt: last.Pending.Since}).CheckedAt) >= Week {
+	if last.Pending != nil && now.Sub(last.Pending.Since) >= shortestOutage && now.Sub(cmp.Or(latest, &evidence.Result{CheckedAt: last.Pending.Since}).CheckedAt) >= Week {
 		s.Past.Waived = dispensable
 	}
 	if latest == nil {
@@ -40,6 +42,8 @@ func bridgeOutages(s *facts.Server, last *evidence.Record, decided map[string][]
 	s.Past.Checks, s.Past.Stands = undecided(latest.Checks, decided), map[string]time.Time{}
 	sameRepository := s.Repository != nil && s.Repository.GitHub.Value != nil && latest.Repository != nil &&
 		strings.EqualFold(latest.Repository.URL, "https://github.com/"+s.Repository.GitHub.Value.FullName)
+	s.Past.Marked = last.Standing(now) == evidence.VerdictVerified && slices.Equal(last.Listing.Remotes, s.Listing.Remotes) &&
+		slices.EqualFunc(last.Listing.Packages, s.Listing.Packages, func(a, b evidence.Package) bool { return a.Name == b.Name && a.Registry == b.Registry })
 	sameRest := slices.Equal(last.Listing.Remotes, s.Listing.Remotes) && sameReleases(s, last)
 	if sameRest && last.Listing.Repository == s.Listing.Repository && last.Seen.Rules == Rules() {
 		s.Past.Link, s.Past.LinkBasis = latest.RepositoryLink, latest.LinkBasis
@@ -100,6 +104,15 @@ func FirstOutage(result *evidence.Result) *evidence.Evidence {
 		}
 	}
 	return nil
+}
+
+// Provisional reports whether a result had to do without something that could fail it critically, and so is tried again daily.
+func Provisional(result *evidence.Result) bool {
+	return slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
+		return c.ID != string(facts.Scorecard) && slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool {
+			return e.Code == "unavailable_skipped" || e.Code == "advisories_earlier_graph"
+		})
+	})
 }
 
 // Recordable is the rule for a result that could not look at everything: it can take the mark away, but

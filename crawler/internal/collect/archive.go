@@ -28,7 +28,7 @@ const (
 )
 
 // readArchives reads the archives of a draft's packages, by index. It takes them one at a time, so that
-// a listing holds one slot, and gives up on a host that has failed.
+// a listing holds one slot, and gives up on a host that has failed. The hosts that it names itself count as one.
 func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[facts.Archive] {
 	archives := make([]facts.Fact[facts.Archive], len(d.Packages))
 	count := 0
@@ -44,14 +44,18 @@ func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[fac
 		case info == nil:
 			continue
 		}
+		host := ""
+		if info != nil {
+			host = hostOf(file.URL)
+		}
 		switch count++; {
 		case count > maxArchives:
 			archives[i] = facts.Found(facts.Archive{Unread: facts.ArchiveCrowdedOut})
-		case failed[hostOf(file.URL)] != nil:
-			archives[i].Outage = failed[hostOf(file.URL)]
+		case failed[host] != nil:
+			archives[i].Outage = failed[host]
 		default:
 			archives[i] = c.readArchive(ctx, listed, info, file, &d.known)
-			if failed[hostOf(file.URL)] = archives[i].Outage; archives[i].Value != nil && archives[i].Value.Cut {
+			if failed[host] = archives[i].Outage; archives[i].Value != nil && archives[i].Value.Cut {
 				count += costOfCut - 1
 			}
 		}

@@ -58,7 +58,7 @@ func (d *downloads) host(key hostKey) *host {
 	defer d.mu.Unlock()
 	if d.byHost[key] == nil {
 		// A forge answers a missing asset with a web page, and a registry does not.
-		service := web.Service{Name: facts.Archives, Trusted: d.trusted, MaxBytes: archive.MaxCompressed, NoHTML: !key.fromListing}
+		service := web.Service{Name: facts.Archives, Trusted: d.trusted, MaxBytes: archive.MaxCompressed, NoHTML: !key.fromListing, Hasty: key.fromListing}
 		d.byHost[key] = &host{d.layer.Client(service), []chan struct{}{d.registries}}
 		if key.fromListing {
 			d.byHost[key].pools = []chan struct{}{make(chan struct{}, slotsForOneHost), d.listings}

@@ -82,7 +82,7 @@ func (s Setup) databases() []*probe {
 		{string(facts.OSV), public(upstream.OSV), func(ctx context.Context, last func() *web.Exchange) finding {
 			advisories := osv.New(s.Layer, upstream.OSV).Advisories(ctx, first.Kind, []osv.Version{{Name: known.Name, Version: known.Version}})[0]
 			if advisories.Value != nil && len(*advisories.Value) == 0 {
-				return finding{diagnosis.NotFound, "answered, but knows no advisory on " + known.String()}
+				return finding{diagnosis.NoAdvisories, "answered, but knows no advisory on " + known.String()}
 			}
 			return judge(advisories, last(), known.String(), func(*[]facts.Advisory) string { return "has an advisory" })
 		}},

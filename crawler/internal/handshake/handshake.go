@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -36,6 +37,9 @@ func (p *Prober) Requests() int { return p.endpoints.Requests() }
 
 // Rate returns how many requests a second each domain is sent at most.
 func (p *Prober) Rate() float64 { return p.endpoints.Rate() }
+
+// Timeout returns the time that an endpoint has to answer a request.
+func (p *Prober) Timeout() time.Duration { return p.endpoints.Timeout() }
 
 // Probe opens a session with a remote and lists its tools. When an outage interrupts the list, the pages
 // already read come with it as a cut list.
