@@ -201,19 +201,19 @@ func TestNoClearing(t *testing.T) {
 			}
 			d.crawl(week)
 			for _, s := range d.Servers {
-				for _, id := range found[s] {
-					if !slices.Contains(d.findings(s), id) {
-						rt.Errorf("%s: %s was cleared", s.Name, id)
-					}
+				now := d.findings(s)
+				if cleared := slices.DeleteFunc(slices.Clone(found[s]), func(id string) bool { return slices.Contains(now, id) }); len(cleared) > 0 {
+					rt.Errorf("%s: %v was cleared", s.Name, cleared)
 				}
 			}
 		}
 		after := d.state(d.Servers)
 		for launch, answer := range before.answers {
-			for _, word := range []string{"critical", "denied"} {
-				if strings.Contains(answer, word) && !strings.Contains(after.answers[launch], word) {
-					rt.Errorf("%s: %q became %q", launch, answer, after.answers[launch])
-				}
+			lost := func(word string) bool {
+				return strings.Contains(answer, word) && !strings.Contains(after.answers[launch], word)
+			}
+			if lost("critical") || lost("denied") {
+				rt.Errorf("%s: %q became %q", launch, answer, after.answers[launch])
 			}
 		}
 		for name, offered := range before.snippets {

@@ -172,7 +172,8 @@ func TestHowLongAServiceIsWaitedFor(t *testing.T) {
 		for _, days := range []int{1, 7, 8, 68, 69} {
 			crawl(r, days, c.change)
 			stored, _ := r.Encode()
-			newest, _, _ := strings.Cut(string(stored)[strings.Index(string(stored), `"results"`):], `"handshake"`)
+			_, results, _ := strings.Cut(string(stored), `"results"`)
+			newest, _, _ := strings.Cut(results, `"handshake"`)
 			got += string("pls?"[slices.Index([]bool{r.Pending != nil, strings.Contains(newest, "unavailable_earlier"), strings.Contains(newest, "unavailable_skipped"), true}, true)])
 		}
 		if got != c.want {

@@ -69,50 +69,55 @@ func (m *Memory) bearing(kind, key, version string) []evidence.Finding {
 
 // settleFindings sorts the subjects' earlier findings into those that this look decides and those that stand.
 func (m *Memory) settleFindings(n *Next) {
-	s := n.server
-	settle := func(key string, f evidence.Finding, decided bool) {
-		if decided {
-			n.decided[key] = append(n.decided[key], f)
-		} else {
-			s.Past.Standing[key] = append(s.Past.Standing[key], f)
-		}
-	}
 	done := map[string]bool{"": true}
-	for _, p := range s.Packages {
-		key := p.Subject()
-		if done[key] || p.Release.Outage != nil || p.Unchecked != "" && p.Listed.Registry != evidence.MCPB {
-			continue
-		}
-		done[key] = true
-		for _, f := range m.bearing(p.Listed.Registry, key, p.Version) {
-			// An earlier release than the one that was caught is accused only by its own files.
-			spared := isEarlier(&p, f.Version) && !cmp.Or(p.Archive.Value, &facts.Archive{}).Holds[quote(f)]
-			if f.Version != "" && f.Version != p.Version {
-				f.Version, f.From = p.Version, cmp.Or(f.From, f.Version)
-			}
-			if !spared || p.Archive.Value != nil && p.Archive.Value.Digest != "" {
-				settle(key, f, spared || packageDecides(s, &p, f))
-			}
-		}
-		for _, f := range m.standing(key) {
-			if f.Check == checks.Advisories && f.Version != p.Version && outlived(&p, f) {
-				settle(key, f, true)
-			}
+	for _, p := range n.server.Packages {
+		if key := p.Subject(); !done[key] && p.Release.Outage == nil && (p.Unchecked == "" || p.Listed.Registry == evidence.MCPB) {
+			done[key] = true
+			m.settlePackage(n, &p)
 		}
 	}
-	for _, e := range s.Endpoints {
-		key := subject.OfEndpoint(e.URL)
-		if done[key] {
-			continue
+	for _, e := range n.server.Endpoints {
+		if key := subject.OfEndpoint(e.URL); !done[key] {
+			done[key] = true
+			m.settleEndpoint(n, key, &e)
 		}
-		done[key] = true
-		asked := subject.Asked(e.URL) != ""
-		for _, f := range m.standing(key) {
-			if inToolText(f) {
-				settle(key, f, asked && (e.Listed && !e.Cut || judgedAgain(s, key, f)))
-			} else { // plain HTTP, which is no failure on the operator's own network
-				settle(key, f, asked && (e.Answers() || e.Outcome == facts.Private))
-			}
+	}
+}
+
+func (n *Next) settle(key string, f evidence.Finding, decided bool) {
+	if decided {
+		n.decided[key] = append(n.decided[key], f)
+	} else {
+		n.server.Past.Standing[key] = append(n.server.Past.Standing[key], f)
+	}
+}
+
+func (m *Memory) settlePackage(n *Next, p *facts.Package) {
+	key := p.Subject()
+	for _, f := range m.bearing(p.Listed.Registry, key, p.Version) {
+		// An earlier release than the one that was caught is accused only by its own files.
+		spared := isEarlier(p, f.Version) && !cmp.Or(p.Archive.Value, &facts.Archive{}).Holds[quote(f)]
+		if f.Version != "" && f.Version != p.Version {
+			f.Version, f.From = p.Version, cmp.Or(f.From, f.Version)
+		}
+		if !spared || p.Archive.Value != nil && p.Archive.Value.Digest != "" {
+			n.settle(key, f, spared || packageDecides(n.server, p, f))
+		}
+	}
+	for _, f := range m.standing(key) {
+		if f.Check == checks.Advisories && f.Version != p.Version && outlived(p, f) {
+			n.settle(key, f, true)
+		}
+	}
+}
+
+func (m *Memory) settleEndpoint(n *Next, key string, e *facts.Endpoint) {
+	asked := subject.Asked(e.URL) != ""
+	for _, f := range m.standing(key) {
+		if inToolText(f) {
+			n.settle(key, f, asked && (e.Listed && !e.Cut || judgedAgain(n.server, key, f)))
+		} else { // plain HTTP, which is no failure on the operator's own network
+			n.settle(key, f, asked && (e.Answers() || e.Outcome == facts.Private))
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/subject"
@@ -96,7 +95,7 @@ func (s *Site) repository(entry evidence.IndexEntry, latest *evidence.Result) Fa
 		}
 		fact.Values, fact.Note = []Link{link}, ""
 	}
-	if latest == nil || entry.Repository == "" && statusOf(latest, checks.SourceRepository) != evidence.Pass {
+	if latest == nil || entry.Repository == "" && repositoryStatus(latest) != evidence.Pass {
 		return fact
 	}
 	if latest.Repository != nil && latest.Repository.Commit != "" {

@@ -98,9 +98,9 @@ func (s *Site) Server(r *evidence.Record) *Page {
 
 var markdownURL = strings.NewReplacer("(", "%28", ")", "%29").Replace
 
-func statusOf(result *evidence.Result, id string) evidence.Status {
+func repositoryStatus(result *evidence.Result) evidence.Status {
 	for _, c := range result.Checks {
-		if c.ID == id {
+		if c.ID == checks.SourceRepository {
 			return c.Status
 		}
 	}
@@ -110,7 +110,7 @@ func statusOf(result *evidence.Result, id string) evidence.Status {
 // causes are the checks that made a result not_verified.
 func causes(result *evidence.Result) []string {
 	ids := result.CriticalFailures()
-	if len(ids) == 0 && statusOf(result, checks.SourceRepository) == evidence.Fail {
+	if len(ids) == 0 && repositoryStatus(result) == evidence.Fail {
 		return []string{checks.SourceRepository}
 	}
 	if len(ids) == 0 && result.Score < checks.MinScore {
@@ -149,7 +149,7 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 	switch critical := latest.CriticalFailures(); {
 	case len(critical) > 0:
 		return s.text("reason_critical", "checks", s.checkNames(critical))
-	case statusOf(latest, checks.SourceRepository) == evidence.Fail:
+	case repositoryStatus(latest) == evidence.Fail:
 		return s.text("reason_repository")
 	case latest.Checked > 0 && latest.Score < checks.MinScore:
 		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "checked", strconv.Itoa(latest.Checked),
@@ -167,10 +167,10 @@ func (s *Site) result(latest *evidence.Result) *Result {
 		id     evidence.Condition
 		failed bool
 	}{
-		{evidence.ConditionScore, latest.Checked > 0},
+		{evidence.ConditionScore, latest.Checked > 0 && latest.Verdict == evidence.VerdictNotVerified},
 		{evidence.ConditionCritical, true},
 		{evidence.ConditionCoverage, false},
-		{evidence.ConditionRepository, statusOf(latest, checks.SourceRepository) == evidence.Fail},
+		{evidence.ConditionRepository, repositoryStatus(latest) == evidence.Fail},
 	} {
 		tag := Tag{"pass", s.text("met")}
 		if slices.Contains(latest.Unmet, c.id) {
