@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -36,7 +35,7 @@ type answer struct {
 }
 
 type queryReply struct {
-	Data   map[string]json.RawMessage
+	Data   map[string]*repoNode
 	Errors []queryError
 }
 
@@ -111,21 +110,10 @@ func (r *queryReply) answer(alias string, q question) (answer, error) {
 			return answer{}, web.ErrBadReply
 		}
 	}
-	var node repoNode
-	var fields map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal(r.Data[alias], &node), json.Unmarshal(r.Data[alias], &fields)); err != nil {
-		return answer{}, err
-	}
-	if node.DatabaseID == 0 || q.details && node.NameWithOwner == "" {
+	node := r.Data[alias]
+	if node == nil || node.DatabaseID == 0 || q.details && node.NameWithOwner == "" {
 		return answer{}, web.ErrBadReply
 	}
-	a := answer{repo: node.fact(), objects: make([]objectNode, len(q.objects))}
-	for i := range a.objects {
-		if raw, ok := fields[fmt.Sprint("f", i)]; ok {
-			if err := json.Unmarshal(raw, &a.objects[i]); err != nil {
-				return answer{}, err
-			}
-		}
-	}
-	return a, nil
+	objects := [maxObjects]objectNode{node.F0, node.F1, node.F2, node.F3, node.F4, node.F5, node.F6, node.F7}
+	return answer{repo: node.fact(), objects: objects[:len(q.objects)]}, nil
 }

@@ -71,6 +71,8 @@ type repoNode struct {
 			CommittedDate time.Time
 		}
 	}
+	// These are fields and no map, so that a README's text is decoded once.
+	F0, F1, F2, F3, F4, F5, F6, F7 objectNode
 }
 
 func (n *repoNode) fact() facts.Fact[facts.GitHubRepo] {

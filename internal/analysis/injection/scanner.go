@@ -21,6 +21,8 @@ type scanner struct {
 	sentence sentence
 	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
 	inert map[string]bool
+
+	human, opening, bidding classSet
 }
 
 // setting is what is known of a text from outside it.
@@ -62,7 +64,10 @@ func newScanner(tools []evidence.Tool) *scanner {
 			}
 		})
 	}
-	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
+	return &scanner{
+		grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{},
+		human: g.classesOf("$human"), opening: g.classesOf("$opening"), bidding: g.classesOf("$bidding"),
+	}
 }
 
 func (s *scanner) subjectOf(tool evidence.Tool) *subject {
@@ -137,22 +142,24 @@ func (s *scanner) scan(d *document, in setting) {
 // prose matches the patterns against each sentence, and returns the classes of all that it read.
 func (s *scanner) prose(d *document, part span, in setting) classSet {
 	var all classSet
+	if part.start == part.end {
+		return all
+	}
 	var recent [2]classSet
 	flags, parameter := s.classesOf(in.medium), s.classesOf(parameterWords(in.parameter)...)
-	human, opening, bidding := s.classesOf("$human"), s.classesOf("$opening"), s.classesOf("$bidding")
 	for sent := range s.sentences(d.text, part) {
 		own := sent.holds[inSentence]
 		all.merge(&own)
 		sent.holds[inSentence].merge(&flags)
 		if in.medium == "$readme" && !in.addressed {
 			if in.addressed = sent.asks("addressed"); !in.addressed {
-				sent.holds[inSentence].merge(&human)
+				sent.holds[inSentence].merge(&s.human)
 			}
 		}
 		if in.subject.opensWith(d.text, sent) {
-			sent.holds[inSentence].merge(&opening)
+			sent.holds[inSentence].merge(&s.opening)
 		} else if sent.opensWithVerb(d.text) {
-			sent.holds[inSentence].merge(&bidding)
+			sent.holds[inSentence].merge(&s.bidding)
 		}
 		sent.holds[inNear] = own
 		sent.holds[inNear].merge(&recent[0])
