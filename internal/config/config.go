@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/modelcontextprotocol/registry/pkg/model"
+
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
@@ -53,15 +55,21 @@ type Listings struct {
 	Registries []string `toml:"registries"`
 	Files      []string `toml:"files"`
 	Pages      []string `toml:"pages"`
+	// Packages are listed by themselves, as "npm:NAME". Popular adds the most downloaded ones that are MCP servers.
+	Packages []string `toml:"packages"`
+	Popular  bool     `toml:"popular"`
 	// Official is the registry whose namespaces are taken as proof of ownership.
 	Official string `toml:"official"`
 }
 
 // Upstream holds the outside services' base URLs, without a trailing slash, and how they are used.
 type Upstream struct {
-	GitHub    string `toml:"github"`
-	NPM       string `toml:"npm"`
-	PyPI      string `toml:"pypi"`
+	GitHub string `toml:"github"`
+	NPM    string `toml:"npm"`
+	PyPI   string `toml:"pypi"`
+	// NuGet is the address of a service index.
+	NuGet     string `toml:"nuget"`
+	Crates    string `toml:"crates"`
 	DepsDev   string `toml:"depsdev"`
 	OSV       string `toml:"osv"`
 	Scorecard string `toml:"scorecard"`
@@ -82,6 +90,8 @@ func Default() Config {
 			GitHub:    "https://api.github.com",
 			NPM:       ecosystem.NPM.Registry,
 			PyPI:      ecosystem.PyPI.Registry,
+			NuGet:     model.RegistryURLNuGet,
+			Crates:    model.RegistryURLCrates,
 			DepsDev:   "https://api.deps.dev",
 			OSV:       "https://api.osv.dev",
 			Scorecard: "https://api.scorecard.dev",

@@ -58,6 +58,8 @@ func (c *Config) tidy(file *textfile.TOML) error {
 	v.base("upstream.github", &up.GitHub)
 	v.base("upstream.npm", &up.NPM)
 	v.base("upstream.pypi", &up.PyPI)
+	v.base("upstream.nuget", &up.NuGet)
+	v.base("upstream.crates", &up.Crates)
 	v.base("upstream.depsdev", &up.DepsDev)
 	v.base("upstream.osv", &up.OSV)
 	v.base("upstream.scorecard", &up.Scorecard)

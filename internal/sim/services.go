@@ -119,6 +119,7 @@ func (s *Services) config(base func(facts.Service) string) config.Config {
 	c.Listings = config.Listings{Registries: []string{base(facts.Registry)}, Official: base(facts.Registry)}
 	c.Upstream = config.Upstream{
 		GitHub: base(facts.GitHub), NPM: base(facts.NPM), PyPI: base(facts.PyPI), DepsDev: base(facts.DepsDev), OSV: base(facts.OSV),
+		NuGet: base(facts.NuGet) + "/v3/index.json", Crates: base(facts.Cargo),
 		Scorecard: base(facts.Scorecard), SigstoreRoot: s.sigstoreRoot(), RequestsPerSecond: 1e6,
 	}
 	return c
@@ -135,9 +136,9 @@ func (s *Services) ConfigTOML() string {
 // TOML writes the [listings] and [upstream] tables of a configuration from [Services.Config].
 func TOML(c config.Config) string {
 	up := c.Upstream
-	return fmt.Sprintf("[listings]\nregistries = [%q]\nofficial = %[1]q\n\n[upstream]\ngithub = %q\nnpm = %q\npypi = %q\ndepsdev = %q\nosv = %q\n"+
+	return fmt.Sprintf("[listings]\nregistries = [%q]\nofficial = %[1]q\n\n[upstream]\ngithub = %q\nnpm = %q\npypi = %q\nnuget = %q\ncrates = %q\ndepsdev = %q\nosv = %q\n"+
 		"scorecard = %q\nsigstore_root = %q\nallow_private = %v\nrequests_per_second = %.0f\n",
-		c.Listings.Official, up.GitHub, up.NPM, up.PyPI, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot, up.AllowPrivate, up.RequestsPerSecond)
+		c.Listings.Official, up.GitHub, up.NPM, up.PyPI, up.NuGet, up.Crates, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot, up.AllowPrivate, up.RequestsPerSecond)
 }
 
 // base returns a service's address by the door that a request came through.

@@ -1,0 +1,32 @@
+package facts
+
+import "github.com/mcpassay/mcpassay/evidence"
+
+// Archive is what a package's files gave.
+type Archive struct {
+	// Digest is empty when the archive should be tried again next time.
+	Digest string
+	// Reused is set when the archive was not downloaded, because the record holds what it gave.
+	Reused bool
+	// Unread is the evidence code that says why the archive gave nothing.
+	Unread       string
+	Readme       *evidence.Readme
+	Tools        []evidence.Tool
+	Instructions string
+	Cut          bool
+	// Holds says of each sought passage whether a file holds it.
+	Holds map[string]bool
+	// Locked are the dependencies that the package fixes for its installers, as name and version.
+	Locked [][2]string
+	// LockedCut is set when they could not all be read.
+	LockedCut bool
+}
+
+// The evidence codes for an archive that gave nothing.
+const (
+	ArchiveTooLarge    = "archive_too_large"
+	ArchiveUnreadable  = "archive_unreadable"
+	ArchiveUnavailable = "archive_unavailable"
+	// ArchiveCrowdedOut is one past the number that a listing may have read.
+	ArchiveCrowdedOut = "archive_crowded_out"
+)
