@@ -67,6 +67,8 @@ func advisoryCoverage(p *facts.Package, now time.Time) observation {
 		return noRelease(p)
 	case p.Dependencies.Outage != nil:
 		return unavailable(p.Dependencies.Outage)
+	case compiled(p) && ecosystem.Of(p.Listed.Registry).DepsDev == "":
+		return observe(passed, "advisories_own_only", p.Page, "package", p.Listed.Name, "version", release.Version, "service", p.Listed.Registry)
 	case graph == nil && now.Sub(release.PublishedAt) < graphDelay:
 		return unavailable(&facts.Outage{Service: facts.DepsDev, Cause: facts.NotReady})
 	case graph == nil:

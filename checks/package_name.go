@@ -14,6 +14,9 @@ func packageName(s *facts.Server, _ time.Time) []observation {
 		if p.Release.Value == nil {
 			return noRelease(p).alone()
 		}
+		if compiled(p) {
+			return uncomparedName(p)
+		}
 		var all []observation
 		for _, neighbour := range p.Neighbours {
 			all = append(all, likeness(p, neighbour))

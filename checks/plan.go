@@ -48,7 +48,7 @@ func PlanFor(r *evidence.Record) Plan {
 		}
 		best := -1
 		for i, c := range trial {
-			open := c.Status != evidence.Pass && (c.Status != evidence.Skip || has[needs[c.ID]])
+			open := c.Status != evidence.Pass && (c.Status != evidence.Skip || has[needs[c.ID]]) && !beyondAuthor(c)
 			if open && (best < 0 || worth(c, tally) > worth(trial[best], tally)) {
 				best = i
 			}

@@ -14,6 +14,9 @@ func attestation(s *facts.Server, p *facts.Package) observation {
 	if p.Release.Value == nil {
 		return noRelease(p)
 	}
+	if compiled(p) {
+		return notOffered(noAttestations, p)
+	}
 	if p.Provenance.Outage != nil {
 		return unavailable(p.Provenance.Outage)
 	}

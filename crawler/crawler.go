@@ -118,6 +118,7 @@ func Crawl(ctx context.Context, o Options, store evidence.Store, scope Scope) (r
 	if c.reviews, err = reviews.Load(filepath.Join(store.Dir, "reviews.toml"), o.Now); err != nil {
 		return runlog.Summary{}, badInput(err)
 	}
+	c.collector.Spared = c.reviews.Spared()
 	unlock, err := lock(store.Dir)
 	if err != nil {
 		return runlog.Summary{}, err

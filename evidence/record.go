@@ -28,6 +28,8 @@ type Record struct {
 	// ToolLists says where and when the tools were read; a tool's Origin names its list.
 	ToolLists []ToolList `json:"tool_lists,omitempty"`
 	Tools     []Tool     `json:"tools"`
+	// SignIns are those of the endpoints behind sign-in. While the record is pending, they may include a newer listing's.
+	SignIns []SignIn `json:"sign_ins,omitempty"`
 	// Subjects holds what is known of the things that the listing names. It outlives the results.
 	Subjects []Claim `json:"subjects,omitzero"`
 	// Results are newest first.

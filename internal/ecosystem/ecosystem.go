@@ -23,10 +23,16 @@ type Ecosystem struct {
 	OSV, DepsDev string
 	// Runner is the command that runs "NAME@VERSION".
 	Runner []string
+	// After holds the words that follow it.
+	After []string
 	// Popular holds the most downloaded names, one a line.
 	Popular string
 	// WellKnown is a small, old release that has an advisory, for doctor to ask about.
 	WellKnown Release
+	// Spelt is set when OSV and deps.dev know a package only as its registry spells it, and not by its normal name.
+	Spelt bool
+	// Compiled is set when its packages are in a language whose tools we do not read, and have no attestations.
+	Compiled bool
 
 	name *regexp.Regexp
 	// normalize is nil when names are exact.
@@ -143,11 +149,11 @@ func Command(kind, name, version string) []string {
 		return nil
 	}
 	e := Of(kind)
-	if exact, _ := e.Exact(version); exact != version && version != "latest" {
+	if exact, _ := e.Exact(version); e.Runner == nil || exact != version && version != "latest" {
 		return nil
 	}
 	if version != "" {
 		name += "@" + version
 	}
-	return append(slices.Clone(e.Runner), name)
+	return slices.Concat(e.Runner, []string{name}, e.After)
 }

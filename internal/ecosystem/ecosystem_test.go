@@ -38,10 +38,10 @@ func TestEachEcosystemHasItsOwnOrder(t *testing.T) {
 
 func TestOnlyTheExactHostIsThePublicRegistry(t *testing.T) {
 	for _, e := range All() {
-		host := strings.TrimPrefix(e.Registry, "https://")
+		host, _, _ := strings.Cut(strings.TrimPrefix(e.Registry, "https://"), "/")
 		for base, want := range map[string]bool{
 			"": true, e.Registry + "/simple/": true, "https://" + strings.ToUpper(host) + ":443": true, "https://mirror.example:8443/x": true,
-			"https://test." + host: false, e.Registry + ".evil.example": false, e.Registry + ":8443": false, "https://mirror.example": false,
+			"https://test." + host: false, "https://" + host + ".evil.example": false, "https://" + host + ":8443": false, "https://mirror.example": false,
 			"https://test." + e.Kind + ".example": false, "nonsense": false,
 		} {
 			if e.IsPublic(base, "https://mirror.example:8443") != want {

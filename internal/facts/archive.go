@@ -27,6 +27,8 @@ const (
 	ArchiveTooLarge    = "archive_too_large"
 	ArchiveUnreadable  = "archive_unreadable"
 	ArchiveUnavailable = "archive_unavailable"
+	// ArchiveCompiled is one in a language that we do not read.
+	ArchiveCompiled = "archive_compiled"
 	// ArchiveCrowdedOut is one past the number that a listing may have read.
 	ArchiveCrowdedOut = "archive_crowded_out"
 )

@@ -15,12 +15,19 @@ type Endpoint struct {
 	Observed string
 	// Downgrade is set when the endpoint redirected to plain HTTP, which was not followed.
 	Downgrade bool
+	// Challenge is set when the endpoint asked for an OAuth token.
+	Challenge *Challenge
+	// SignIn is set when its OAuth metadata was asked for in this run.
+	SignIn *evidence.SignIn
 
 	// Listed is set when tools/list answered, or the server declares no tools. Cut is set when we stopped early.
 	Listed, Cut  bool
 	Tools        []evidence.Tool
 	Instructions string
 }
+
+// Challenge holds the parameters of a Bearer challenge, as the endpoint wrote them.
+type Challenge struct{ Metadata, Scope string }
 
 // Answers reports whether the endpoint showed that it is there.
 func (e Endpoint) Answers() bool {

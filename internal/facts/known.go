@@ -19,6 +19,8 @@ type Known struct {
 	Sought func(key string) []string
 	// Suspects returns the dependencies, as name and version, for which a package stands accused. It may be nil.
 	Suspects func(key string) [][2]string
+	// SignInFresh tells that an endpoint's OAuth metadata need not be asked for yet. It may be nil.
+	SignInFresh func(endpoint string, now time.Time) bool
 	// Waited is set when the server has waited long enough for a late dependency graph.
 	Waited bool
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -32,7 +33,7 @@ func (s *Services) depsdevRoutes() http.Handler {
 	mux.HandleFunc("GET /v3/systems/{system}/packages/{name}/versions/{version}", func(w http.ResponseWriter, r *http.Request) {
 		version, wantsGraph := strings.CutSuffix(r.PathValue("version"), ":dependencies")
 		p, release := s.index.Load().release(r.PathValue("system"), r.PathValue("name"), version)
-		if release == nil || release.NoGraph || !wantsGraph {
+		if release == nil || release.NoGraph || !wantsGraph || !p.hasGraph(r.PathValue("name")) {
 			http.Error(w, "package not found", http.StatusNotFound)
 			return
 		}
@@ -93,7 +94,7 @@ func (s *Services) osvRoutes() http.Handler {
 			return
 		}
 		var affected []object
-		for _, ecosystem := range []string{"npm", "PyPI"} {
+		for _, ecosystem := range osvEcosystems {
 			entry := object{"package": object{"ecosystem": ecosystem, "name": a.Package}, "versions": a.Versions}
 			if a.Fixed != "" {
 				entry["versions"], entry["ranges"] = nil, []object{{"type": "ECOSYSTEM", "events": []object{{"introduced": a.Versions[0]}, {"fixed": a.Fixed}}}}
@@ -120,7 +121,7 @@ func (s *Services) queryBatch(w http.ResponseWriter, r *http.Request) {
 	valid := json.NewDecoder(r.Body).Decode(&batch) == nil && len(batch.Queries) <= 1000
 	results := []object{}
 	for _, q := range batch.Queries {
-		valid = valid && q.Package.Name != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
+		valid = valid && q.Package.Name != "" && slices.Contains(osvEcosystems, q.Package.Ecosystem)
 		var vulns []object
 		for _, a := range s.index.Load().affecting[q.Package.Name+"@"+q.Version] {
 			vulns = append(vulns, object{"id": a.ID, "modified": "2026-01-01T00:00:00Z"})

@@ -54,6 +54,7 @@ func Start(world *World) (*Services, error) {
 	s.routes = map[facts.Service]http.Handler{
 		facts.Registry: s.registryRoutes(), facts.GitHub: s.githubRoutes(), facts.NPM: s.npmRoutes(), facts.PyPI: s.pypiRoutes(),
 		facts.Archives: s.archiveRoutes(), facts.Scorecard: s.scorecardRoutes(), facts.DepsDev: s.depsdevRoutes(), facts.OSV: s.osvRoutes(),
+		facts.NuGet: s.nugetRoutes(), facts.Cargo: s.cargoRoutes(),
 	}
 	s.server = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	var errs [5]error

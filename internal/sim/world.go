@@ -131,6 +131,7 @@ func Sound(name, registry string, now time.Time) *Server {
 	if registry == evidence.PyPI {
 		pkg.Name = owner + "-example-" + short
 	}
+	pkg.compile(owner, short)
 	return &Server{
 		Name: name, Repo: repo, Package: pkg, Endpoint: &mcpsim.Endpoint{Tools: tools},
 		Listing: evidence.Listing{

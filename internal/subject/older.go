@@ -42,11 +42,17 @@ func fromResults(r *evidence.Record) []evidence.Claim {
 
 func releaseOf(result *evidence.Result, c *evidence.Claim) (evidence.Release, bool) {
 	for _, release := range result.Packages {
-		if ecosystem.Of(c.Kind) != nil && release.BaseURL == "" && OfPackage(release.Registry, release.Name) == c.Subject {
+		if wasChecked(release) && release.BaseURL == "" && OfPackage(release.Registry, release.Name) == c.Subject {
 			return release, true
 		}
 	}
 	return evidence.Release{}, false
+}
+
+// wasChecked tells a package that was looked up from one whose kind got no package checks at the time.
+func wasChecked(release evidence.Release) bool {
+	e := ecosystem.Of(release.Registry)
+	return e != nil && (!e.Compiled || release.Version != "")
 }
 
 func inNamespace(entry evidence.IndexEntry) bool {
@@ -56,7 +62,7 @@ func inNamespace(entry evidence.IndexEntry) bool {
 
 // olderLink takes back a link that may have been confirmed through a stranger's package.
 func olderLink(entry evidence.IndexEntry) evidence.Link {
-	borrowed := slices.ContainsFunc(entry.Packages, func(p evidence.Release) bool { return ecosystem.Of(p.Registry) != nil && !p.NamesServer })
+	borrowed := slices.ContainsFunc(entry.Packages, func(p evidence.Release) bool { return wasChecked(p) && !p.NamesServer })
 	if entry.RepositoryLink == evidence.LinkConfirmed && borrowed && entry.Source != evidence.SourcePage && !inNamespace(entry) {
 		return evidence.LinkUnconfirmed
 	}

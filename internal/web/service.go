@@ -35,6 +35,8 @@ type Service struct {
 	Token string
 	// MaxBytes caps a reply; the default is 32 MiB.
 	MaxBytes int64
+	// MaxRate is a limit that the service publishes, in requests a second. The operator's pace does not lift it.
+	MaxRate float64
 	// Serial sends one request at a time, unless the operator has set the pace.
 	Serial bool
 	// SecondaryLimit recognises a demand to slow down. It is waited out, and requests then go one at a time.
@@ -69,6 +71,9 @@ func (l *Layer) Client(s Service) *Client {
 		patient: s.Patient,
 		hasty:   s.Hasty,
 	}}
+	if limit := rate.Limit(s.MaxRate); limit > 0 {
+		c.gate.limiter.SetLimit(min(limit, c.gate.limiter.Limit()))
+	}
 	if s.Serial && l.options.RequestsPerSecond == 0 {
 		c.Serialize()
 	}

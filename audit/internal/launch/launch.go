@@ -36,6 +36,8 @@ type Identity struct {
 	OtherRegistry bool
 	// ExtraCode is set when the command installs or runs something else too.
 	ExtraCode bool
+	// WasLocal is set when an earlier release could not trace the command, so that a waiver may name it as local.
+	WasLocal bool
 	// Address is set for a remote.
 	Address Address
 }
@@ -56,7 +58,7 @@ func Command(words []string, env map[string]string) Identity {
 	if !ok {
 		return Identity{Kind: Local, Name: localName(words[0])}
 	}
-	id.ExtraCode = id.ExtraCode || u.extraCode
+	id.ExtraCode, id.WasLocal = id.ExtraCode || u.extraCode, u.wasLocal
 	if id.IsPackage() && slices.Contains(u.otherRegistries, id.Kind) {
 		id.OtherRegistry, id.Key = true, ""
 	}
@@ -67,6 +69,7 @@ func Command(words []string, env map[string]string) Identity {
 type unwrapper struct {
 	depth           int
 	extraCode       bool
+	wasLocal        bool
 	otherRegistries []string
 }
 
@@ -94,6 +97,12 @@ func (u *unwrapper) command(words []string) (Identity, bool) {
 		return u.uv(args)
 	case "pipx":
 		return u.pipx(args)
+	case "dnx":
+		return u.dnx(args)
+	case "dotnet":
+		return u.dotnet(args)
+	case "cargo":
+		return u.cargo(args)
 	case "docker", "podman", "nerdctl":
 		return docker(args)
 	default:
@@ -113,7 +122,7 @@ func program(path string) string {
 var (
 	pathStart = regexp.MustCompile(`^([/~.%$\\]|[A-Za-z]:[\\/])`)
 	inProject = regexp.MustCompile(`^(\$\{(workspace\w+|CLAUDE_P\w+)\}|[\w.-]+)[\\/]`)
-	launchers = strings.Fields("npx bunx pnpx npm pnpm yarn bun deno uvx uv pipx docker podman node python python3")
+	launchers = strings.Fields("npx bunx pnpx npm pnpm yarn bun deno uvx uv pipx dnx dotnet cargo docker podman node python python3")
 )
 
 // isCommandLine tells a command written with its arguments in one string from a path with spaces.

@@ -57,10 +57,10 @@ func (w *Waiver) Names(id launch.Identity, listing, typed string) bool {
 		return false
 	case want.Kind == "":
 		return strings.EqualFold(w.Server, listing)
+	case want.Kind == launch.Local:
+		return want.Name == typed && (id.Kind == launch.Local || id.WasLocal)
 	case want.Kind != id.Kind:
 		return false
-	case id.Kind == launch.Local:
-		return want.Name == typed
 	case id.Kind == launch.Remote:
 		// An address with a token is written as the audit shows it.
 		return want.Key == id.Key || strings.TrimRight(w.Server, "/") == strings.TrimRight(id.Name, "/")

@@ -24,6 +24,7 @@ type Memory struct {
 	found, cleared map[string][]evidence.Finding
 	// accounts holds the earliest for each namespace.
 	accounts map[string]evidence.Account
+	signIns  signIns
 }
 
 // Add takes in a record.
@@ -31,6 +32,7 @@ func (m *Memory) Add(r *evidence.Record) {
 	if m.found == nil {
 		m.found, m.cleared, m.accounts = map[string][]evidence.Finding{}, map[string][]evidence.Finding{}, map[string]evidence.Account{}
 	}
+	m.signIns.add(r)
 	for _, c := range subject.Claims(r) {
 		if len(c.Findings)+len(c.Cleared) > 0 {
 			m.found[c.Subject], m.cleared[c.Subject] = append(m.found[c.Subject], c.Findings...), append(m.cleared[c.Subject], c.Cleared...)
@@ -58,6 +60,7 @@ type Next struct {
 	claims []evidence.Claim
 	// decided are the earlier findings, by subject, that are gone unless the checks find them again.
 	decided map[string][]evidence.Finding
+	signIns []evidence.SignIn
 }
 
 // Apply completes a server's facts from its last record and from what is known of its subjects.
@@ -74,6 +77,7 @@ func (m *Memory) Apply(s *facts.Server, last *evidence.Record, now time.Time) *N
 	fillArchives(s, &seen)
 	n.tools = settleTools(s, last, now)
 	n.seen = nextSeen(s, &seen, n.tools.cut, now)
+	n.signIns = m.signIns.next(s, last)
 	m.settleFindings(n)
 	bridgeOutages(s, last, n.decided, now)
 	return n
@@ -88,12 +92,14 @@ func (n *Next) Seen() evidence.Seen { return n.seen }
 // Record makes a result the newest, with the listing and the tools that it was for.
 func (n *Next) Record(r *evidence.Record, a *facts.Assessment) {
 	r.Add(a.Result)
+	r.SignIns = n.signIns
 	r.Listing, r.Seen, r.ToolLists, r.Tools, r.Subjects = n.server.Listing, n.seen, n.tools.lists, n.tools.tools, n.subjects(a, true)
 }
 
 // Note leaves the last result standing, with its listing: a new one must not show under a verdict that
 // it has not earned. What was learnt of its subjects is kept all the same.
 func (n *Next) Note(r *evidence.Record, a *facts.Assessment) {
+	n.noteSignIns(r)
 	r.Subjects = n.subjects(a, r.Latest() == nil)
 }
 
@@ -103,7 +109,7 @@ func (n *Next) Learns(a *facts.Assessment) bool {
 		data, _ := json.Marshal(claims) // parts of records always encode
 		return timestamp.ReplaceAllString(string(data), "")
 	}
-	return timeless(n.claims) != timeless(n.subjects(a, false))
+	return n.askedForSignIn() || timeless(n.claims) != timeless(n.subjects(a, false))
 }
 
 var timestamp = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[^"]*"`)
@@ -119,6 +125,9 @@ func Rewind(r *evidence.Record, now time.Time) (changed bool) {
 		}
 	}
 	back(&cmp.Or(r.Pending, &evidence.Pending{}).Since, &cmp.Or(r.Delisted, &evidence.Delisted{}).Since, &cmp.Or(r.Seen.Account, &evidence.Account{}).Since)
+	for i := range r.SignIns {
+		back(&r.SignIns[i].AskedAt, &r.SignIns[i].SeenAt)
+	}
 	for i := range r.Subjects {
 		c := &r.Subjects[i]
 		back(&c.Since, &c.LookedAt, &c.AdvisedAt)

@@ -47,6 +47,7 @@ func usable(seen evidence.Seen) evidence.Seen {
 func (m *Memory) Known(seen evidence.Seen, waited bool) facts.Known {
 	seen = usable(seen)
 	known := facts.Known{Readme: seen.Readme, Packages: map[string]facts.KnownPackage{}, Waited: waited, Sought: m.sought, Suspects: m.suspects}
+	known.SignInFresh = m.signIns.fresh
 	for _, p := range slices.Backward(seen.Packages) {
 		key := ecosystem.Key(p.Registry, p.Name)
 		// A finding that has come to light in an earlier release must be looked for in this one.

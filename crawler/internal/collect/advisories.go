@@ -69,8 +69,9 @@ func (c *Collector) addSuspects(ctx context.Context, p *facts.Package, known *fa
 func (c *Collector) matchPackages(ctx context.Context, drafts []*Draft) {
 	keys := map[string][]releaseKey{}
 	for _, d := range drafts {
-		for _, p := range d.Packages {
+		for i, p := range d.Packages {
 			if p.Unchecked == "" {
+				c.noteSpelling(p.Listed, d.releases[i])
 				keys[p.Listed.Registry] = append(keys[p.Listed.Registry], keyOf(p.Listed.Registry, p.Listed.Name, ""))
 			}
 		}

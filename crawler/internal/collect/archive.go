@@ -37,6 +37,9 @@ func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[fac
 		listed := d.Packages[i].Listed
 		var file registry.File
 		switch {
+		case info != nil && ecosystem.Of(listed.Registry).Compiled:
+			archives[i] = compiledArchive(info)
+			continue
 		case info != nil && len(info.Files) > 0:
 			file = info.Files[0]
 		case listed.Registry == evidence.MCPB && listed.SHA256 != "" && !d.unreleased:

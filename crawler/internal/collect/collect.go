@@ -28,6 +28,8 @@ import (
 type Collector struct {
 	GitHub *github.Client
 	Prober *handshake.Prober
+	// Spared are the decisions not to probe that hold for every listing, wherever an endpoint may send us.
+	Spared []evidence.Decision
 
 	registries map[string]registry.Registry
 	scorecard  *scorecard.Client

@@ -35,9 +35,9 @@ func (c *Collector) audit(ctx context.Context, key releaseKey, info *release) au
 	if attester, ok := c.registries[key.registry].(registry.Attester); ok {
 		a.provenance = attester.Provenance(ctx, &info.Info)
 	}
-	graph := c.depsdev.Graph(ctx, key.registry, key.name, key.version)
+	graph := c.depsdev.Graph(ctx, key.registry, info.Name, key.version)
 	a.advisories, a.dependencies = c.advise(ctx, key, graph)
-	if graph == (facts.Fact[depsdev.Graph]{}) && a.publishedAt.IsZero() {
+	if graph == (facts.Fact[depsdev.Graph]{}) && a.publishedAt.IsZero() && ecosystem.Of(key.registry).DepsDev != "" {
 		// Whether a missing graph is only late depends on the release's age.
 		history := c.history(ctx, key.registry, key.name)
 		if a.dependencies.Outage = history.Outage; history.Value != nil {
@@ -98,6 +98,9 @@ func (c *Collector) outdated(ctx context.Context, kind string, node depsdev.Depe
 // this release still declares in the same way are judged, so that a flaw which it mended is not held against it.
 func (c *Collector) earlierGraph(ctx context.Context, key releaseKey, info *release) facts.Fact[facts.Dependencies] {
 	e := ecosystem.Of(key.registry)
+	if e.DepsDev == "" {
+		return facts.Fact[facts.Dependencies]{}
+	}
 	history := c.history(ctx, key.registry, key.name)
 	if history.Value == nil {
 		return facts.Unavailable[facts.Dependencies](history.Outage)
@@ -108,7 +111,7 @@ func (c *Collector) earlierGraph(ctx context.Context, key releaseKey, info *rele
 		return cmp.Or(order, strings.Compare(a, b))
 	})
 	for _, version := range versions[:min(len(versions), maxEarlierGraphs)] {
-		graph := c.depsdev.Graph(ctx, key.registry, key.name, version)
+		graph := c.depsdev.Graph(ctx, key.registry, info.Name, version)
 		if graph == (facts.Fact[depsdev.Graph]{}) {
 			continue
 		}

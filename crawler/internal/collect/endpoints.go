@@ -39,6 +39,7 @@ func (c *Collector) Probe(ctx context.Context, d *Draft) {
 			}
 		}
 	}
+	c.addSignIns(ctx, d)
 }
 
 func (c *Collector) probe(ctx context.Context, d *Draft, remote evidence.Remote, late bool) facts.Endpoint {

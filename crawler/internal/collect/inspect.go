@@ -29,6 +29,7 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 		if p.Unchecked == "" && p.Release.Outage == nil {
 			c.addOtherVersions(ctx, p)
 			c.addCatalog(ctx, p)
+			doubtSilence(p)
 			c.addSuspects(ctx, p, &d.known)
 		}
 	}
@@ -68,6 +69,7 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 		}
 	}
 
+	c.addOwners(ctx, d, p)
 	for _, match := range lookalike.Near(key.registry, key.name) {
 		neighbour := facts.Neighbour{Name: match.Name, Edits: match.Edits, Excuse: match.Excuse, Page: c.registries[key.registry].Page(match.Name, "")}
 		if match.Excuse == "" {

@@ -14,6 +14,7 @@ func (c *Collector) Expect(listing evidence.Listing) {
 	origins := map[string]bool{}
 	for _, p := range listing.Packages {
 		origins[packageOrigin(p)] = true
+		c.noteSpelling(p, nil)
 	}
 	for _, remote := range listing.Remotes {
 		origins[remote.URL] = true

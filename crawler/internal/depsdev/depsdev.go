@@ -77,7 +77,10 @@ func (c *Client) Graph(ctx context.Context, registry, name, version string) fact
 	if system == "" {
 		return facts.Fact[Graph]{}
 	}
-	name = escape(ecosystem.Normalize(registry, name))
+	if !ecosystem.Of(registry).Spelt {
+		name = ecosystem.Normalize(registry, name)
+	}
+	name = escape(name)
 	fetch := func() (graphReply, error) {
 		return web.GetJSON[graphReply](ctx, c.Client, c.base+"/v3/systems/"+system+"/packages/"+name+"/versions/"+escape(version)+":dependencies")
 	}

@@ -36,12 +36,17 @@ func (s Setup) registries() []*probe {
 		document := &probe{driver.Kind, public(client.Base()), func(ctx context.Context, last func() *web.Exchange) finding {
 			defer asked.Done()
 			release = client.Release(ctx, known.Name, known.Version)
-			if info := release.Value; info != nil && (len(info.Files) == 0 || info.Files[0].URL == "" || info.Files[0].Digest == "") {
+			if info := release.Value; info != nil && !driver.Compiled && (len(info.Files) == 0 || info.Files[0].URL == "" || info.Files[0].Digest == "") {
 				release.Value = nil
 				return finding{diagnosis.WrongShape, known.String() + " names no archive with a digest"}
 			}
 			return judge(release, last(), known.String(), func(*registry.Info) string { return "found" })
 		}}
+		if driver.Compiled {
+			// Its client has fetched all that a crawl would.
+			probes = append(probes, document)
+			continue
+		}
 		download := &probe{service: driver.Kind + " archive"}
 		download.ask = func(ctx context.Context, last func() *web.Exchange) finding {
 			if asked.Wait(); release.Value == nil {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -31,6 +32,7 @@ type failure struct {
 	status    int
 	mediaType string
 	rpcError  *jsonrpc.Error
+	challenge *facts.Challenge
 }
 
 // settles reports whether nothing more need be tried. That holds for success, which is a nil failure.
@@ -76,8 +78,8 @@ func fromReply(last exchange) *failure {
 	switch status := last.status; {
 	case status == http.StatusTooManyRequests:
 		return &failure{outage: facts.RateLimited}
-	case status == http.StatusUnauthorized && last.challenge:
-		f.outcome = facts.NeedsSignIn
+	case status == http.StatusUnauthorized && strings.Join(last.challenge, "") != "":
+		f.outcome, f.challenge = facts.NeedsSignIn, bearerChallenge(last.challenge)
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
 		f.outcome = facts.Restricted
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:

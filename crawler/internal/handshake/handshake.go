@@ -1,5 +1,5 @@
 // Package handshake holds one anonymous MCP session with a remote: the opening, then tools/list.
-// It never calls a tool and sends no credentials.
+// Of one behind sign-in it reads the OAuth metadata. It never calls a tool and sends no credentials.
 //
 // go-sdk's transports carry the messages. Its Client is not used, because that decodes results into types
 // that lose absent hints and empty cursors, and drops the tools that it finds invalid.
@@ -10,8 +10,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/mcpassay/mcpassay/crawler/internal/memo"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
@@ -27,6 +29,9 @@ const (
 type Prober struct {
 	layer     *web.Layer
 	endpoints *web.Endpoints
+	// documents holds the OAuth metadata by address, and foreign counts the requests for it by domain.
+	documents memo.Map[string, fetched]
+	foreign   memo.Map[string, *atomic.Int64]
 }
 
 // New returns a prober with a pace of its own for each domain.
@@ -61,7 +66,7 @@ func (p *Prober) Probe(ctx context.Context, remote evidence.Remote) facts.Endpoi
 	case failed.outage != "":
 		endpoint.Outage = &facts.Outage{Service: facts.Endpoints, Cause: failed.outage}
 	default:
-		endpoint.Outcome, endpoint.Observed = failed.outcome, strings.Join(v.observed, ", ")
+		endpoint.Outcome, endpoint.Observed, endpoint.Challenge = failed.outcome, strings.Join(v.observed, ", "), failed.challenge
 	}
 	return endpoint
 }

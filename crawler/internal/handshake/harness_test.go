@@ -155,6 +155,9 @@ func (s *site) wantAsked(want string) {
 
 func wantEndpoint(t testing.TB, got, want facts.Endpoint) {
 	t.Helper()
+	if got.Outcome == facts.NeedsSignIn {
+		got.Challenge = nil // the tests of the metadata cover it
+	}
 	if want.URL = cmp.Or(want.URL, address); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %.900s\nwant %.900s", must(json.Marshal(got)), must(json.Marshal(want)))
 	}

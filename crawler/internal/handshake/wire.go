@@ -49,7 +49,7 @@ type exchange struct {
 	connected bool
 	status    int
 	mediaType string
-	challenge bool
+	challenge []string
 	rpcError  *jsonrpc.Error
 	err       error
 }
@@ -210,7 +210,7 @@ func (w *wire) send(original *http.Request, address *url.URL) (*http.Response, e
 	}
 	w.locked(func() {
 		w.last.status, w.last.mediaType = resp.StatusCode, mediaType(resp)
-		w.last.challenge = resp.Header.Get("WWW-Authenticate") != ""
+		w.last.challenge = resp.Header.Values("WWW-Authenticate")
 		w.cookies.keep(address, resp)
 		if w.opened {
 			// Some stateless servers mint an id for every reply, which go-sdk takes for an error.

@@ -108,7 +108,7 @@ func TestFaultyFiles(t *testing.T) {
 		t.Errorf("%s; warnings: %s", names(got), warnings)
 	}
 	for entry, want := range map[string]string{
-		"packages = [{registry = 'nmp', name = 'b'}]":                     "one of npm, pypi",
+		"packages = [{registry = 'nmp', name = 'b'}]":                     "npm, nuget, pypi",
 		"packages = [{registry = 'npm', name = 'b', version = '^1.0.0'}]": "not an exact version",
 		"remotes = [{url = 'mcp.example/notes'}]":                         "begins with https://",
 	} {

@@ -26,6 +26,7 @@ const (
 // Client reads the OSV API, and each record once.
 type Client struct {
 	*web.Client
+	spellings
 	base    string
 	records memo.Map[string, fetched]
 }
@@ -81,10 +82,13 @@ func (c *Client) Advisories(ctx context.Context, registry string, versions []Ver
 // Match returns the ids of the records that cover each version.
 func (c *Client) Match(ctx context.Context, registry string, versions []Version) ([][]string, error) {
 	ids := make([][]string, len(versions))
-	queries := make([]query, len(versions))
+	var queries []query
 	for i, v := range versions {
-		queries[i] = query{Version: v.Version, index: i}
-		queries[i].Package.Ecosystem, queries[i].Package.Name = ecosystem.Of(registry).OSV, v.Name
+		for _, name := range c.of(registry, v.Name) {
+			q := query{Version: v.Version, index: i}
+			q.Package.Ecosystem, q.Package.Name = ecosystem.Of(registry).OSV, name
+			queries = append(queries, q)
+		}
 	}
 	for range maxPages {
 		var unfinished []query

@@ -3,7 +3,9 @@ package list
 
 import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/cargo"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/npm"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/nuget"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/pypi"
 )
 
@@ -11,4 +13,6 @@ import (
 var Drivers = []registry.Driver{
 	npm.Driver,
 	pypi.Driver,
+	nuget.Driver,
+	cargo.Driver,
 }
