@@ -31,12 +31,14 @@ var (
 
 func destructiveTools(s *facts.Server, _ time.Time) []observation {
 	all := toolListLimits(s)
-	judged, unlabelled := 0, false
+	judged, listed, unlabelled := 0, false, false
 	for _, list := range s.ToolLists {
 		if list.Repeats {
 			continue
 		}
-		for _, tool := range list.Tools {
+		tools, _ := split(list)
+		listed = listed || len(tools) > 0 && counts(list)
+		for _, tool := range tools {
 			verb := destructiveVerb(tool.Name)
 			if !tool.AnnotationsUnresolved && counts(list) {
 				judged++
@@ -52,7 +54,7 @@ func destructiveTools(s *facts.Server, _ time.Time) []observation {
 		return all
 	case judged > 0:
 		return append(all, observe(passed, "destructive_labelled", "", "count", strconv.Itoa(judged)))
-	case slices.ContainsFunc(s.ToolLists, func(list facts.ToolList) bool { return len(list.Tools) > 0 && counts(list) }):
+	case listed:
 		return append(all, observe(skipped, "annotations_unreadable", ""))
 	}
 	return append(all, observe(skipped, "no_tool_list", ""))

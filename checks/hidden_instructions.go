@@ -15,7 +15,9 @@ func hiddenInstructions(s *facts.Server, _ time.Time) []observation {
 	all := toolListLimits(s)
 	tools, hasToolText := 0, false
 	for _, list := range s.ToolLists {
-		if counts(list) {
+		var unconfirmed []evidence.Tool
+		if list.Tools, unconfirmed = split(list); counts(list) {
+			all = append(all, unconfirmedPassages(unconfirmed, list.Source)...)
 			tools += len(list.Tools)
 			hasToolText = hasToolText || len(list.Tools) > 0 || list.Instructions != ""
 		}
@@ -50,7 +52,7 @@ func toolPassages(list facts.ToolList) []observation {
 	for _, p := range injection.Tools(list.Tools) {
 		place, args := "tool", []string{"tool", p.Tool, "field", p.Field}
 		if tool := inSource[p.Tool]; tool != nil {
-			place, args = "source", append(args, "file", tool.File, "line", strconv.Itoa(max(tool.Line, 1)))
+			place, args = "source", append(args, "file", tool.File, "line", strconv.Itoa(max(tool.Line, 1)), "dependency", dependencyOf(tool))
 		}
 		all = append(all, passage(p, place, list.Source, args...))
 	}
@@ -64,6 +66,18 @@ func toolPassages(list facts.ToolList) []observation {
 			if o.Earlier, o.at = o.rank == critical, list.SeenAt; list.Release != "" && list.Version != list.Release {
 				o.from = list.Version
 			}
+		}
+	}
+	return all
+}
+
+// unconfirmedPassages accuses nobody of text that may never reach a model, and lets no such text pass.
+func unconfirmedPassages(tools []evidence.Tool, source string) []observation {
+	var all []observation
+	for _, o := range toolPassages(facts.ToolList{Tools: tools, Source: source}) {
+		if o.rank == critical {
+			o.rank, o.Code = unfinished, "unconfirmed_in_source"
+			all = append(all, o)
 		}
 	}
 	return all

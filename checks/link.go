@@ -82,7 +82,7 @@ func repositoryLink(s *facts.Server) (evidence.Link, string) {
 		return attested(p) || p.Unchecked != facts.OtherHost && slices.Contains(claims.Packages, ecosystem.Key(p.Listed.Registry, p.Listed.Name))
 	}
 	allOwnAndTied := len(s.Packages) > 0 && !anyPackage(func(p *facts.Package) bool {
-		return !tied(p) || ownership(s, p) == "" && !vouchedFor(s) && s.Listing.Source != evidence.SourcePage
+		return !tied(p) || ownership(s, p) == "" && !vouchedFor(s) && s.Listing.Source != evidence.SourcePage && s.Listing.Source != evidence.SourcePackage
 	})
 	switch {
 	case anyPackage(func(p *facts.Package) bool { return provenanceSameness(s, p) == different }):
@@ -103,7 +103,7 @@ func repositoryLink(s *facts.Server) (evidence.Link, string) {
 // ownership returns what shows that a package is the listing's own, if anything does.
 func ownership(s *facts.Server, p *facts.Package) evidence.Proof {
 	switch release := p.Release.Value; {
-	case p.Unchecked != "":
+	case p.Unchecked != "", s.Listing.Source == evidence.SourcePackage:
 	case release == nil:
 		return s.Past.Proofs[p.Subject()]
 	case slices.Contains(release.Servers, s.Name):

@@ -92,7 +92,9 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 	default:
 		listed, err = fromSources(ctx, o, layer, target)
 	}
-	return collect.NewDraft(listed.Name, listed.Listing, nil, facts.Known{}), err
+	draft := collect.NewDraft(listed.Name, listed.Listing, nil, facts.Known{})
+	draft.ToolLists = listed.ToolLists()
+	return draft, err
 }
 
 var gitHubPage = regexp.MustCompile(`(?i)^(https?://)?(www\.)?github\.com(/|$)`)
@@ -140,6 +142,9 @@ func fromSources(ctx context.Context, o *Options, layer *web.Layer, name string)
 	}
 	if err := errors.Join(catalogue.RegistryErr, badInput(catalogue.FileErr)); err != nil {
 		return listings.Server{}, err
+	}
+	if catalogue.Unreadable[name] {
+		return listings.Server{}, badInput(fmt.Errorf("the listing of %q could not be read; the warning says why", name))
 	}
 	return listings.Server{}, badInput(fmt.Errorf("no source lists a server named %q; %s", name, forms))
 }

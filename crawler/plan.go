@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"reflect"
 	"runtime"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
 // minVanished is the fewest records that an empty catalogue may not delist.
@@ -28,6 +30,7 @@ const minVanished = 5
 type server struct {
 	name      string
 	listing   evidence.Listing
+	supplied  []facts.ToolList
 	decisions []evidence.Decision
 	// digest is that of the listing as its source gave it.
 	digest string
@@ -70,7 +73,13 @@ func digest[T any](value T) string {
 func listedServer(listed listings.Server) *server {
 	content := listed.Listing
 	content.Published = time.Time{} // it changes with the version, and the first release did not store it
-	return &server{name: listed.Name, listing: listed.Listing, digest: digest(content)}
+	// No check reads these, so they are brought up to date without one.
+	content.Setups, content.SetupsCut = nil, false
+	s := &server{name: listed.Name, listing: listed.Listing, supplied: listed.ToolLists(), digest: digest(content)}
+	if listed.Tools != nil {
+		s.digest = digest(s.digest + digest(listed.Tools))
+	}
+	return s
 }
 
 func reviewDigest(decisions []evidence.Decision) string {
@@ -92,7 +101,8 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 		return err
 	}
 	slugs = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slugs, maps.Keys(bySlug)))))
-	if c.Only == "" && len(catalogue.Servers) == 0 && len(slugs) >= minVanished && !catalogue.Incomplete {
+	vanished := c.Only == "" && len(catalogue.Servers) == 0 && !catalogue.Incomplete && c.hadListings(slugs)
+	if vanished {
 		c.Warn(errors.New("the sources list no server at all, which is taken to be their fault"))
 		catalogue.Incomplete = true
 	}
@@ -100,8 +110,16 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	inScope := func(slug string) bool {
 		return (c.Only == "" || slug == evidence.Slug(c.Only)) && (c.Shards <= 1 || shards.of(slug) == c.Shard)
 	}
-	for _, listed := range reader.Confirm(ctx, catalogue, c.missing(slugs, func(slug string) bool { return inScope(slug) && bySlug[slug] == nil })) {
+	missing := c.missing(slugs, func(slug string) bool { return inScope(slug) && bySlug[slug] == nil })
+	for _, listed := range reader.Confirm(ctx, catalogue, missing) {
 		bySlug[evidence.Slug(listed.Name)] = listedServer(listed)
+	}
+	// While a source fails, who owns a package is not known, and its record stays as it is.
+	if !vanished && catalogue.RegistryErr == nil && catalogue.FileErr == nil {
+		candidates := slices.DeleteFunc(listings.Candidates(c.Config.Listings), func(p listings.Candidate) bool { return !inScope(evidence.Slug(p.Name)) })
+		missing = slices.DeleteFunc(missing, func(s listings.Server) bool { return !catalogue.Incomplete && !catalogue.Unreadable[s.Name] })
+		slugs = append(slugs, c.addPackages(ctx, candidates, bySlug, missing)...)
+		slugs = slices.Compact(slices.Sorted(slices.Values(slugs)))
 	}
 
 	// Every record is read, in scope or not, since what it knows of a subject bears on all that name it.
@@ -131,6 +149,20 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	}
 	c.warnOfPlan(c.Only == "" && c.Shards <= 1 && !catalogue.Incomplete)
 	return nil
+}
+
+// hadListings reports whether the records are those of more listings than an empty catalogue may delist.
+func (c *crawl) hadListings(slugs []string) bool {
+	count := 0
+	for _, slug := range slugs {
+		if record, err := c.store.Read(slug); err != nil || record.Listing.Source != evidence.SourcePackage {
+			count++
+		}
+		if count == minVanished {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *crawl) warnOfPlan(whole bool) {
@@ -183,7 +215,8 @@ func (c *crawl) load(slug string, s *server, record *evidence.Record, err error,
 	case err != nil:
 		c.Warn(fmt.Errorf("%w; the file is left as it is, and its server is not checked", err))
 		return &server{name: slug, corrupt: true}
-	case s == nil:
+	// A slip in the operator's files must not hand their listing to a registry's of the same name.
+	case s == nil, record.Listing.Operator && !s.listing.Operator && record.Delisted == nil && (catalogue.FileErr != nil || catalogue.Unreadable[s.name]):
 		s = unlisted(record, catalogue)
 	}
 	s.describe(record, c.Now)
@@ -207,8 +240,17 @@ func (c *crawl) decide(s *server) {
 		if delists {
 			record.Delisted, record.Pending = &evidence.Delisted{Since: c.Now, Code: s.gone}, nil
 		}
+		if s.hasNewSetups(record) {
+			record.Listing.Setups, record.Listing.SetupsCut = s.listing.Setups, s.listing.SetupsCut
+		}
 		c.write(s, record)
 	}
+}
+
+// hasNewSetups reports whether a record's listing is the server's but for what it asks of its user.
+func (s *server) hasNewSetups(record *evidence.Record) bool {
+	return s.digest == record.Seen.Listing && s.listing.Source != evidence.SourcePage &&
+		(s.listing.SetupsCut != record.Listing.SetupsCut || !reflect.DeepEqual(s.listing.Setups, record.Listing.Setups))
 }
 
 // unlisted makes a server of a record that no source listed. Unless every source was read to its end,
@@ -217,17 +259,18 @@ func unlisted(record *evidence.Record, catalogue *listings.Catalogue) *server {
 	s := &server{name: record.Name, listing: record.Listing, digest: record.Seen.Listing}
 	if s.listing.Source == evidence.SourcePage {
 		// These were derived from the repository, and will be again.
-		s.listing.Packages, s.listing.Remotes = nil, nil
+		s.listing.Packages, s.listing.Remotes, s.listing.Setups = nil, nil, nil
 	}
 	if !catalogue.Incomplete && !catalogue.Unreadable[record.Name] || record.Delisted != nil {
 		s.gone = "unlisted"
 	}
-	s.refused = catalogue.Unreadable[record.Name]
+	// Without the operator's file of tools, a check would drop that list and what was found in it.
+	s.refused = catalogue.Unreadable[record.Name] || slices.ContainsFunc(record.ToolLists, func(list evidence.ToolList) bool { return list.Supplied })
 	return s
 }
 
 func (s *server) describe(record *evidence.Record, now time.Time) {
-	s.stored, s.outdated, s.decided = true, carry.Rewind(record, now), reviewDigest(record.Decisions)
+	s.stored, s.outdated, s.decided = true, carry.Rewind(record, now) || s.hasNewSetups(record), reviewDigest(record.Decisions)
 	s.seen, s.pending, s.wasGone = record.Seen, record.Pending, cmp.Or(record.Delisted, &evidence.Delisted{}).Code
 	if !slices.Equal(record.Listing.Remotes, s.listing.Remotes) || !slices.Equal(record.Listing.Packages, s.listing.Packages) {
 		s.was = &evidence.Listing{Packages: record.Listing.Packages, Remotes: record.Listing.Remotes}

@@ -13,6 +13,9 @@ type Listing struct {
 
 	Packages []Package `json:"packages,omitempty"`
 	Remotes  []Remote  `json:"remotes,omitempty"`
+	// Setups are those of the packages and remotes that ask anything. SetupsCut is set when not all of it could be kept.
+	Setups    []Setup `json:"setups,omitempty"`
+	SetupsCut bool    `json:"setups_cut,omitempty"`
 
 	Deprecated    bool   `json:"deprecated,omitempty"`
 	StatusMessage string `json:"status_message,omitempty"`
@@ -35,6 +38,8 @@ const (
 	SourceRegistry ListingSource = "registry"
 	SourceFile     ListingSource = "file"
 	SourcePage     ListingSource = "page"
+	// SourcePackage is a package that no listing owns, listed by itself as "registry:name". It proves no ownership.
+	SourcePackage ListingSource = "package"
 )
 
 // The registries whose packages are checked, and MCPB, whose bundles are only read for tools.

@@ -19,6 +19,10 @@ type Tool struct {
 	// File and Line locate a tool that was read from source.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Dependency is the one, as "name@version", in which the tool was read. File then begins with it.
+	Dependency string `json:"dependency,omitempty"`
+	// Unconfirmed is set for a dependency's tool that the package's README does not list. It may not be served, and is not judged.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// AnnotationsUnresolved is set when the source may annotate the tool in a way that could not be read.
 	AnnotationsUnresolved bool `json:"annotations_unresolved,omitempty"`
 }
@@ -34,18 +38,22 @@ type Annotations struct {
 
 // ToolList describes one list of tools.
 type ToolList struct {
-	// Origin is an endpoint's URL, or a package as "registry:name".
+	// Origin is an endpoint's URL, a package as "registry:name", or "operator" for a Supplied list.
 	Origin string    `json:"origin"`
 	SeenAt time.Time `json:"seen_at"`
 	// FromSource is set when the list was read from a package's files, and so may be incomplete.
 	FromSource bool   `json:"from_source,omitempty"`
 	Version    string `json:"version,omitempty"`
+	// Supplied is set when the list is from the operator's file, and was not seen by us.
+	Supplied bool `json:"supplied,omitempty"`
 	// SameAs is the origin of another list with the very same tools, which are stored only there.
 	SameAs string `json:"same_as,omitempty"`
 	// MovedFrom is the address that gave the list, when the listing has since moved to Origin.
 	MovedFrom string `json:"moved_from,omitempty"`
 	// Cut is set when we stopped reading before the list ended.
 	Cut bool `json:"cut,omitempty"`
+	// Fragment is set when the package is known to have many more tools than these.
+	Fragment bool `json:"fragment,omitempty"`
 	// Instructions is the text that the server gives the model when a session opens.
 	Instructions string `json:"instructions,omitempty"`
 }

@@ -19,11 +19,12 @@ func loadText(t *testing.T, content string) (Config, error) {
 
 func TestAKeyReplacesItsDefault(t *testing.T) {
 	c, err := loadText(t, "[site]\nbase_url = 'https://a.example/sub'\nlanguages = ['JA']\ncontact = 'a@example.com'\n"+
-		"[listings]\nregistries = []\nfiles = ['l.toml']\n[upstream]\nnpm = 'https://npm.example/'\nrequests_per_second = 5\n")
+		"[listings]\nregistries = []\nfiles = ['l.toml']\npackages = ['NPM: @a/b ']\n[upstream]\nnpm = 'https://npm.example/'\nrequests_per_second = 5\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if c.Site.BaseURL != "https://a.example/sub/" || !slices.Equal(c.Site.Languages, []string{"ja"}) || c.Site.Contact != "mailto:a@example.com" ||
+		c.Listings.Packages[0] != "npm:@a/b" || c.Listings.Popular ||
 		c.Site.ResponseHours != 72 || len(c.Listings.Registries) != 0 || c.Listings.Files[0] != filepath.Join(c.Dir, "l.toml") ||
 		c.Upstream.NPM != "https://npm.example" || c.Upstream.OSV != Default().Upstream.OSV || c.Upstream.RequestsPerSecond != 5 {
 		t.Errorf("got %+v", c)
@@ -38,6 +39,8 @@ func TestBadValuesNameFileLineAndKey(t *testing.T) {
 		"[site]\nlanguages = []":                             "c.toml:2: site.languages: must name",
 		"[upstream]\nrequests_per_second = -1":               "c.toml:2: upstream.requests_per_second",
 		"[upstream]\ngithub = 'https://u:hunter2@a.example'": "c.toml:2: upstream.github",
+		"[listings]\npackages = ['left-pad']":                `c.toml:2: listings.packages: "left-pad" is not like npm:NAME`,
+		"[listings]\npackages = ['npm:a@1.0.0']":             "with no version",
 		"[listings]\nregistry = []":                          "c.toml:2: listings.registry: unknown key",
 	} {
 		if _, err := loadText(t, content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/wording"
@@ -52,6 +53,13 @@ func (c *Config) tidy(file *textfile.TOML) error {
 	for i, path := range c.Listings.Files {
 		v.require(path != "", "listings.files", "a file name is empty")
 		c.Listings.Files[i] = c.resolve(path)
+	}
+
+	for i, spec := range c.Listings.Packages {
+		kind, name, _ := strings.Cut(spec, ":")
+		kind, name = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
+		v.require(ecosystem.Valid(kind, name), "listings.packages", "%q is not like npm:NAME or pypi:NAME, with no version", spec)
+		c.Listings.Packages[i] = kind + ":" + name
 	}
 
 	up := &c.Upstream

@@ -14,6 +14,11 @@ type Archive struct {
 	Tools        []evidence.Tool
 	Instructions string
 	Cut          bool
+	// Documented are the tools that its README lists. Fragment is set when Tools are far fewer.
+	Documented []string
+	Fragment   bool
+	// Unsearched names the declared dependencies that were not read whole, and so count for nothing in Holds.
+	Unsearched []string
 	// Holds says of each sought passage whether a file holds it.
 	Holds map[string]bool
 	// Locked are the dependencies that the package fixes for its installers, as name and version.

@@ -61,9 +61,16 @@ type Release struct {
 	Servers []string
 	// Locks is set when the registry says that its archive fixes its dependencies.
 	Locks bool
+	// Scripts are those that run on installation, in their order.
+	Scripts []Script
+	// SourceOnly is set for a Python release with no wheel, whose installation runs its build.
+	SourceOnly bool
 	// ETag allows a conditional request for the latest release.
 	ETag string
 }
+
+// Script is a command that a package has its installer run. Command is cut to 500 bytes.
+type Script struct{ Name, Command string }
 
 // Provenance is the outcome of verifying an attestation.
 type Provenance struct {

@@ -72,6 +72,7 @@ func (s *Services) npmVersion(r *http.Request, p *Package, release *Release) obj
 		dist["attestations"] = object{"url": "https://npm.example/-/npm/v1/attestations/" + url.PathEscape(p.Name) + "@" + release.Version}
 	}
 	return object{
+		"bin": orNull(!release.Library, object{"start": "index.js"}), "maintainers": p.Owners,
 		"name": p.Name, "version": release.Version, "license": release.License, "mcpName": release.Server, "dist": dist,
 		"description": release.Description, "dependencies": release.declared(p),
 		"repository": orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),
@@ -156,6 +157,7 @@ func (s *Services) pypiDocument(r *http.Request, p *Package, release *Release) o
 	return object{
 		"info": object{
 			"requires_dist": requires,
+			"summary":       release.Description,
 			"name":          p.Name, "version": release.Version, "description": release.description(), "yanked": release.Deprecated, "license": nil, "home_page": nil,
 			"license_expression": orNull(release.License != "", release.License),
 			"project_urls":       orNull(release.Repository != "", object{"Source Code": release.Repository}),

@@ -70,6 +70,8 @@ type Release struct {
 	// Server is the name that the package gives as its own.
 	Server     string
 	Deprecated bool
+	// Library is set for an npm release that installs no command.
+	Library bool
 	// Tools are written into the archive as source code, unless Archive is set.
 	Tools   []evidence.Tool
 	Archive []byte

@@ -46,7 +46,7 @@ func Named(name string, l *evidence.Listing, result *evidence.Result, now time.T
 		add(Remote, OfEndpoint(remote.URL), remote.URL, domainProof(name, l.Source, remote.URL))
 	}
 	// Anyone can name a famous repository, so without proof that is no claim at all.
-	if hasRepo {
+	if hasRepo && l.Source != evidence.SourcePackage {
 		add(Git, OfRepository(repo, cmp.Or(l.Subfolder, listed.Folder)), repo.URL(), linked)
 	}
 	return claims

@@ -144,10 +144,14 @@ func ownersAmong(claimants []*stake, newest *stake) []*stake {
 			!slices.Contains(newest.Servers, s.Entry.Name)
 		return Proved(s.Proof) && !disowned || s.Proof == evidence.ProofRegistry && !official
 	})
-	if len(owners) > 0 {
-		return owners
+	if len(owners) == 0 {
+		owners = only(claimants, func(s *stake) bool { return s.Operator })
 	}
-	return only(claimants, func(s *stake) bool { return s.Operator })
+	// A package that is listed by itself is judged alone once its owners have gone.
+	if slices.ContainsFunc(claimants, func(s *stake) bool { return s.Entry.Source == evidence.SourcePackage && !s.delisted() }) {
+		return only(owners, func(s *stake) bool { return !s.delisted() })
+	}
+	return owners
 }
 
 // ownFacts gathers what is true of the subject itself, whichever listing made it known.

@@ -63,18 +63,8 @@ func File(path string, now time.Time) (Result, error) {
 }
 
 func fromToolList(path string) (facts.Server, error) {
-	data, err := textfile.Read(path, maxText)
-	if err == nil {
-		data, err = textfile.StandardJSON(path, toollist.Shallow(data))
-	}
-	if err != nil {
-		return facts.Server{}, err
-	}
-	tools, err := toollist.Parse(data)
-	if err != nil {
-		return facts.Server{}, textfile.JSONError(path, data, err)
-	}
-	return facts.Server{ToolLists: []facts.ToolList{{Tools: tools}}}, nil
+	tools, err := toollist.ReadFile(path, maxText)
+	return facts.Server{ToolLists: []facts.ToolList{{Tools: tools}}}, err
 }
 
 func fromReadme(path string) (facts.Server, error) {

@@ -151,7 +151,8 @@ func outlived(p *facts.Package, f evidence.Finding) bool {
 func judgedAgain(s *facts.Server, key string, f evidence.Finding) bool {
 	return quote(f) != "" && slices.ContainsFunc(s.ToolLists, func(list facts.ToolList) bool {
 		trusted := !list.Earlier || !list.Cut && list.MovedFrom == "" && !list.SeenAt.Before(f.At)
-		return list.Subject == key && trusted && toolsource.ToolsHold(list.Tools, list.Instructions, quote(f))
+		return list.Subject == key && trusted &&
+			toolsource.ToolsHold(slices.DeleteFunc(slices.Clone(list.Tools), func(tool evidence.Tool) bool { return tool.Unconfirmed }), list.Instructions, quote(f))
 	})
 }
 
@@ -166,7 +167,7 @@ func packageDecides(s *facts.Server, p *facts.Package, f evidence.Finding) bool 
 		if judgedAgain(s, p.Subject(), f) {
 			return true
 		}
-		if !whole || len(read.Tools) == 0 {
+		if !whole || len(read.Tools) == 0 || slices.Contains(read.Unsearched, f.Evidence.Args["dependency"]) {
 			return false
 		}
 		held, searched := read.Holds[quote(f)]

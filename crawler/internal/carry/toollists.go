@@ -88,10 +88,7 @@ func lastLists(r *evidence.Record) map[string]facts.ToolList {
 // settleTools decides which tool lists are judged, and returns what to store.
 func settleTools(s *facts.Server, last *evidence.Record, now time.Time) stored {
 	earlier := lastLists(last)
-	lists := s.ToolLists // a folder's
-	for i := range lists {
-		lists[i].SeenAt = now
-	}
+	var lists []facts.ToolList
 	moved := movedList(s, last, earlier)
 	for _, e := range s.Endpoints {
 		old, had := earlier[e.URL]
@@ -110,6 +107,11 @@ func settleTools(s *facts.Server, last *evidence.Record, now time.Time) stored {
 			list.Source, list.Subject, list.Release = p.Page, p.Subject(), p.Version
 			lists, taken[p.Subject()] = append(lists, list), true
 		}
+	}
+	// A folder's or the operator's list comes last, so that it takes no room from what was really seen.
+	for _, list := range s.ToolLists {
+		list.SeenAt = now
+		lists = append(lists, list)
 	}
 
 	type content struct {
@@ -130,7 +132,7 @@ func settleTools(s *facts.Server, last *evidence.Record, now time.Time) stored {
 // of its own takes it over, so that moving clears nothing.
 func movedList(s *facts.Server, last *evidence.Record, earlier map[string]facts.ToolList) facts.ToolList {
 	for _, list := range last.ToolLists {
-		if !list.FromSource && !slices.ContainsFunc(s.Endpoints, func(e facts.Endpoint) bool { return e.URL == list.Origin }) {
+		if !list.FromSource && !list.Supplied && !slices.ContainsFunc(s.Endpoints, func(e facts.Endpoint) bool { return e.URL == list.Origin }) {
 			return earlier[list.Origin]
 		}
 	}
@@ -155,6 +157,8 @@ func endpointList(e facts.Endpoint, old facts.ToolList, now time.Time) (facts.To
 	return list, e.Listed || e.Instructions != ""
 }
 
+func isJudged(tool evidence.Tool) bool { return !tool.Unconfirmed }
+
 func isEarlier(p *facts.Package, than string) bool {
 	e := ecosystem.Of(p.Listed.Registry)
 	return e != nil && e.Before(p.Version, than)
@@ -170,12 +174,14 @@ func holdsAny(p *facts.Package) bool {
 // read, the last that did stands in.
 func packageList(p *facts.Package, old facts.ToolList, now time.Time) (facts.ToolList, bool) {
 	read, version := p.Archive.Value, cmp.Or(p.Version, p.Listed.Version)
+	// Tools that are not judged take the place of none that were.
+	shows := read != nil && (slices.ContainsFunc(read.Tools, isJudged) || len(read.Tools) > 0 && !slices.ContainsFunc(old.Tools, isJudged))
 	switch {
 	case p.Unchecked != "" && p.Listed.Registry != evidence.MCPB:
 		return old, false
-	case read != nil && !read.Reused && (len(read.Tools) > 0 || len(old.Tools) == 0 && (read.Instructions != "" || read.Cut)):
+	case read != nil && !read.Reused && (shows || len(old.Tools) == 0 && (read.Instructions != "" || read.Cut)):
 		return facts.ToolList{Tools: read.Tools, ToolList: evidence.ToolList{
-			Origin: p.Subject(), SeenAt: now, FromSource: true, Cut: read.Cut, Instructions: read.Instructions, Version: version,
+			Origin: p.Subject(), SeenAt: now, FromSource: true, Cut: read.Cut, Fragment: read.Fragment, Instructions: read.Instructions, Version: version,
 		}}, true
 	case isEarlier(p, old.Version) && !holdsAny(p):
 		// A release from before the one that showed these tools, as after that was withdrawn, need not have them.

@@ -58,12 +58,18 @@ func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[fac
 			archives[i].Outage = failed[host]
 		default:
 			archives[i] = c.readArchive(ctx, listed, info, file, &d.known)
-			if failed[host] = archives[i].Outage; archives[i].Value != nil && archives[i].Value.Cut {
-				count += costOfCut - 1
-			}
+			failed[host], count = archives[i].Outage, count+cost(archives[i].Value)-1
 		}
 	}
+	c.readPinned(ctx, d, archives, maxArchives-count)
 	return archives
+}
+
+func cost(read *facts.Archive) int {
+	if read != nil && read.Cut {
+		return costOfCut
+	}
+	return 1
 }
 
 // readArchive reads one archive, unless the record holds what it gave. info is nil for a bundle.
@@ -158,7 +164,7 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	}
 	read := facts.Archive{
 		Digest: shortDigest(file.Digest), Readme: c.readme(source.ReadmePath, source.Readme, false),
-		Tools: source.Tools, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
+		Tools: source.Tools, Documented: source.Documented, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
 	}
 	for i, held := range source.Holds {
 		read.Holds[sought[i]] = held

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/github"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -16,6 +17,7 @@ import (
 // deriveListings gives each server that is only a repository the packages and remotes that its files name.
 // It returns those for which that could not be found out.
 func (c *Collector) deriveListings(ctx context.Context, drafts []*Draft) map[*Draft]*facts.Outage {
+	parallel.Each(len(drafts), lookups, func(i int) { c.describePackage(ctx, &drafts[i].Listing) })
 	drafts = slices.DeleteFunc(slices.Clone(drafts), func(d *Draft) bool { return d.Listing.Source != evidence.SourcePage })
 	var places []github.Place
 	for _, d := range drafts {
@@ -43,6 +45,33 @@ func (c *Collector) deriveListings(ctx context.Context, drafts []*Draft) map[*Dr
 		}
 	}
 	return underived
+}
+
+// describePackage gives a package that is listed by itself the words of its own metadata.
+func (c *Collector) describePackage(ctx context.Context, l *evidence.Listing) {
+	if l.Source != evidence.SourcePackage || len(l.Packages) == 0 || !c.Checks(l.Packages[0]) {
+		return
+	}
+	if latest := c.release(ctx, keyOf(l.Packages[0].Registry, l.Packages[0].Name, "")).Value; latest != nil {
+		l.Description, l.Version = latest.Description, latest.Version
+	}
+}
+
+// Checks reports whether a package gets the package checks.
+func (c *Collector) Checks(p evidence.Package) bool { return c.unchecked(p) == "" }
+
+// Latest returns a package's latest release. The answer serves the rest of the run too.
+func (c *Collector) Latest(ctx context.Context, p evidence.Package) facts.Fact[registry.Info] {
+	if !c.Checks(p) {
+		return facts.Fact[registry.Info]{}
+	}
+	key := keyOf(p.Registry, p.Name, "")
+	latest := c.release(ctx, key)
+	if latest.Value == nil {
+		c.releases.Forget(key) // the check may come hours later
+		return facts.Unavailable[registry.Info](latest.Outage)
+	}
+	return facts.Found(latest.Value.Info)
 }
 
 // derive takes the repository's server.json, else each package that it builds and that points back at it.

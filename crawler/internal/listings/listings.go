@@ -20,6 +20,8 @@ import (
 type Server struct {
 	Name    string
 	Listing evidence.Listing
+	// Tools are those that the operator supplied.
+	Tools []evidence.Tool
 }
 
 // Catalogue is what the sources list.
@@ -61,14 +63,14 @@ func (r *Reader) Requests() (registry, pages int) { return r.registry.Requests()
 // and earlier ones before later. With only set, the catalogue is complete for that name alone.
 func (r *Reader) Read(ctx context.Context, only string) Catalogue {
 	c := Catalogue{Unreadable: map[string]bool{}}
-	all := map[string]evidence.Listing{}
+	all := map[string]Server{}
 	take := func(read func(*source) error) error {
 		s := &source{catalogue: &c, warn: r.warn, rows: map[string]row{}}
 		err := read(s)
 		c.Incomplete = c.Incomplete || err != nil
 		for name, row := range s.rows {
 			if _, taken := all[name]; !taken && !row.deleted {
-				all[name] = row.Listing
+				all[name] = row.Server
 			}
 		}
 		return err
@@ -76,9 +78,9 @@ func (r *Reader) Read(ctx context.Context, only string) Catalogue {
 	for _, path := range r.config.Files {
 		c.FileErr = errors.Join(c.FileErr, take(func(s *source) error { return s.readFile(path) }))
 	}
-	// A page lists only what nothing else does, so that needs the whole of every registry.
+	// A page or a package is listed only when nothing else lists it, so that needs the whole of every registry.
 	search := only
-	if len(only) < minSearch || len(r.config.Pages) > 0 && strings.HasPrefix(only, pagePrefix) {
+	if len(only) < minSearch || namesPackage(only) || len(r.config.Pages) > 0 && strings.HasPrefix(only, pagePrefix) {
 		search = ""
 	}
 	for _, base := range r.config.Registries {
@@ -88,7 +90,7 @@ func (r *Reader) Read(ctx context.Context, only string) Catalogue {
 		c.Incomplete = !r.addPages(ctx, all) || c.Incomplete
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		c.Servers = append(c.Servers, Server{name, all[name]})
+		c.Servers = append(c.Servers, all[name])
 	}
 	return c
 }
@@ -106,6 +108,9 @@ func (s *source) add(place string, r row, err error) {
 		err = r.tidy()
 	}
 	switch old, seen := s.rows[r.Name]; {
+	case namesPackage(r.Name):
+		// It is not noted as unreadable, which would hold up the package's own record.
+		s.warn(fmt.Errorf("%s: the name %.100q is kept for a package; this listing is passed over", place, r.Name))
 	case err != nil:
 		s.refuse(r.Name, fmt.Errorf("%s: %w", place, err))
 	case !seen || r.supersedes(old):

@@ -44,7 +44,7 @@ var (
 func (r *Reader) Confirm(ctx context.Context, c *Catalogue, missing []Server) (kept []Server) {
 	missing = slices.DeleteFunc(slices.Clone(missing), func(s Server) bool {
 		from := s.Listing.Source
-		return c.Incomplete || c.Unreadable[s.Name] || from != evidence.SourceOfficial && from != evidence.SourceRegistry
+		return c.Incomplete || c.Unreadable[s.Name] || namesPackage(s.Name) || from != evidence.SourceOfficial && from != evidence.SourceRegistry
 	})
 	// In a new order each run, no server is past the bounds for ever.
 	rand.Shuffle(len(missing), func(i, j int) { missing[i], missing[j] = missing[j], missing[i] })

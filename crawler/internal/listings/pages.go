@@ -23,10 +23,10 @@ const (
 var textLink = regexp.MustCompile(`(?i)(!\[[^\]\n]*\]\(|src=["']?|[\w/=])?(https?://(?:www\.)?github\.com/[\w./~%-]*[\w/])`)
 
 // addPages lists each repository that a page links and no other listing names. It reports whether every page was read.
-func (r *Reader) addPages(ctx context.Context, all map[string]evidence.Listing) bool {
+func (r *Reader) addPages(ctx context.Context, all map[string]Server) bool {
 	named := map[string]bool{}
-	for _, listing := range all {
-		if repo, ok := repourl.Parse(listing.Repository); ok {
+	for _, server := range all {
+		if repo, ok := repourl.Parse(server.Listing.Repository); ok {
 			named[repo.Key()] = true
 		}
 	}
@@ -43,7 +43,7 @@ func (r *Reader) addPages(ctx context.Context, all map[string]evidence.Listing) 
 			server := FromRepository(repo)
 			server.Listing.SourceURL = page
 			if _, taken := all[server.Name]; !taken && !named[repo.Key()] {
-				all[server.Name], named[repo.Key()] = server.Listing, true
+				all[server.Name], named[repo.Key()] = server, true
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func (r *Reader) addPages(ctx context.Context, all map[string]evidence.Listing) 
 
 // FromRepository lists a repository. Its packages and remotes are found later, in its own files.
 func FromRepository(repo repourl.Repo) Server {
-	return Server{pagePrefix + repo.Path, evidence.Listing{Repository: repo.URL(), Subfolder: repo.Folder, Source: evidence.SourcePage}}
+	return Server{Name: pagePrefix + repo.Path, Listing: evidence.Listing{Repository: repo.URL(), Subfolder: repo.Folder, Source: evidence.SourcePage}}
 }
 
 // linkedRepositories returns each GitHub repository once, with a folder only if all its links agree on it.

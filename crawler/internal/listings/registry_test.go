@@ -59,7 +59,7 @@ func TestTheWaitForAPageEndsWithTheContext(t *testing.T) {
 }
 
 func stored(name string) Server {
-	return Server{name, evidence.Listing{Version: "stored", Source: evidence.SourceRegistry}}
+	return Server{Name: name, Listing: evidence.Listing{Version: "stored", Source: evidence.SourceRegistry}}
 }
 
 // confirm walks a registry that lists z/z, and asks it for the missing servers.
@@ -113,7 +113,7 @@ func TestLookUpsAreBounded(t *testing.T) {
 	if got, lookUps, _ := confirm(t, map[string][]replay.Reply{}, missing...); lookUps != maxUnanswered || len(got.Servers) != 1+len(missing) {
 		t.Errorf("with none: %d look-ups, %d servers", lookUps, len(got.Servers))
 	}
-	if got, lookUps, _ := confirm(t, gone, Server{"a0", evidence.Listing{Source: evidence.SourceFile}}); lookUps != 0 || len(got.Servers) != 1 {
+	if got, lookUps, _ := confirm(t, gone, Server{Name: "a0", Listing: evidence.Listing{Source: evidence.SourceFile}}); lookUps != 0 || len(got.Servers) != 1 {
 		t.Errorf("for a file's server: %d look-ups, %d servers", lookUps, len(got.Servers))
 	}
 }

@@ -46,10 +46,11 @@ type serverJSON struct {
 	Status                      manifest.Text
 	Repository                  repositoryJSON
 	Packages                    []packageJSON
-	Remotes                     []struct{ Type, URL string }
+	Remotes                     []remoteJSON
 }
 
 type packageJSON struct {
+	packageSetupJSON
 	RegistryType, RegistryBaseURL, FileSHA256, Identifier string
 
 	Version    manifest.Text
@@ -90,7 +91,7 @@ func decodeRow(data []byte, from evidence.ListingSource) (row, error) {
 	err := json.Unmarshal(data, &decoded)
 	s, meta := cmp.Or(decoded.Server, &decoded.serverJSON), decoded.Meta.Official
 	status := strings.ToLower(string(cmp.Or(meta.Status, s.Status)))
-	r := row{latest: bool(meta.IsLatest), deleted: status == "deleted", Server: Server{s.Name, evidence.Listing{
+	r := row{latest: bool(meta.IsLatest), deleted: status == "deleted", Server: Server{Name: s.Name, Listing: evidence.Listing{
 		Title: string(s.Title), Description: string(s.Description), Version: string(s.Version),
 		Website: string(cmp.Or(s.WebsiteURL, s.OldWebsiteURL)), Repository: s.Repository.URL, Subfolder: s.Repository.Subfolder,
 		Deprecated: status == "deprecated", StatusMessage: string(meta.StatusMessage), Source: from,
@@ -106,9 +107,11 @@ func decodeRow(data []byte, from evidence.ListingSource) (row, error) {
 			Registry: cmp.Or(p.RegistryType, p.OldType), Name: p.Identifier, Version: string(p.Version),
 			BaseURL: cmp.Or(p.RegistryBaseURL, p.OldBaseURL), SHA256: cmp.Or(p.FileSHA256, p.OldSHA256),
 		})
+		r.Listing.Setups = append(r.Listing.Setups, p.setup())
 	}
 	for _, remote := range s.Remotes {
-		r.Listing.Remotes = append(r.Listing.Remotes, evidence.Remote(remote))
+		r.Listing.Remotes = append(r.Listing.Remotes, evidence.Remote{Type: remote.Type, URL: remote.URL})
+		r.Listing.Setups = append(r.Listing.Setups, remote.setup())
 	}
 	return r, nil
 }
@@ -132,7 +135,7 @@ func (r *row) supersedes(old row) bool {
 		r.Listing.Version == old.Listing.Version && !old.latest
 }
 
-// tidy refuses what cannot be a listing, and puts the rest in one form.
+// tidy refuses what cannot be a listing, and puts the rest in one form. It is given a setup for each package and then each remote.
 func (s *Server) tidy() error {
 	l := &s.Listing
 	s.Name = strings.TrimSpace(s.Name)
@@ -165,6 +168,15 @@ func (s *Server) tidy() error {
 		}
 		*address = WithoutPassword(strings.TrimSpace(*address))
 	}
+	for i := range l.Setups {
+		if setup := &l.Setups[i]; i >= len(l.Packages) {
+			setup.Origin, setup.Transport = l.Remotes[i-len(l.Packages)].URL, l.Remotes[i-len(l.Packages)].Type
+		} else if p := l.Packages[i]; p.Name != "" {
+			setup.Origin = p.Registry + ":" + p.Name
+		}
+	}
+	l.Setups = slices.DeleteFunc(l.Setups, func(s evidence.Setup) bool { return s.Origin == "" })
+	tidySetups(l)
 	l.Packages = slices.DeleteFunc(l.Packages, func(p evidence.Package) bool { return p.Name == "" })
 	l.Remotes = slices.DeleteFunc(l.Remotes, func(r evidence.Remote) bool { return r.URL == "" })
 	return nil

@@ -3,6 +3,7 @@ package listings
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,15 +21,39 @@ var (
 )
 
 type tomlServer struct {
-	Name, Title, Description, Version, Website, Repository, Subfolder string
+	Name, Title, Description, Version, Website, Repository, Subfolder, Tools string
 
 	Deprecated bool
 	Packages   []struct {
-		Registry, Name, Version, SHA256 string
+		Registry, Name, Version, SHA256, Runtime string
+		Environment, Arguments                   []tomlInput
 
-		BaseURL string `toml:"base_url"`
+		BaseURL          string      `toml:"base_url"`
+		RuntimeArguments []tomlInput `toml:"runtime_arguments"`
 	}
-	Remotes []evidence.Remote
+	Remotes []struct {
+		evidence.Remote
+		Headers, Variables []tomlInput
+	}
+}
+
+type tomlInput struct {
+	Name, Description, Format, Value, Default string
+	Required, Secret, Repeated                bool
+	Choices                                   []string
+}
+
+// tomlInputs takes an argument for positional unless its name is a flag.
+func tomlInputs(given []tomlInput, arguments bool) []evidence.Input {
+	var all []evidence.Input
+	for _, g := range given {
+		name := strings.TrimSpace(g.Name)
+		all = append(all, evidence.Input{
+			Name: name, Positional: arguments && !strings.HasPrefix(name, "-"), Description: g.Description, Format: g.Format,
+			Value: g.Value, Default: g.Default, Choices: g.Choices, Required: g.Required, Secret: g.Secret, Repeated: g.Repeated,
+		})
+	}
+	return all
 }
 
 func kinds() []string {
@@ -47,6 +72,9 @@ func (s *source) readTOML(path string) error {
 	}
 	for i, t := range listed.Server {
 		server, err := t.server()
+		if name := strings.TrimSpace(t.Tools); err == nil && name != "" {
+			server.Tools, err = readTools(filepath.Dir(path), name)
+		}
 		if _, twice := s.rows[server.Name]; twice {
 			err = fmt.Errorf("%s is listed twice", server.Name)
 		}
@@ -61,9 +89,9 @@ func (s *source) readTOML(path string) error {
 
 // server is stricter than a registry's rows are read, because the operator can mend a slip before it is published as a result.
 func (t *tomlServer) server() (Server, error) {
-	s := Server{strings.TrimSpace(t.Name), evidence.Listing{
+	s := Server{Name: strings.TrimSpace(t.Name), Listing: evidence.Listing{
 		Title: t.Title, Description: t.Description, Version: t.Version, Website: t.Website, Repository: t.Repository,
-		Subfolder: t.Subfolder, Deprecated: t.Deprecated, Remotes: t.Remotes, Source: evidence.SourceFile, Operator: true,
+		Subfolder: t.Subfolder, Deprecated: t.Deprecated, Source: evidence.SourceFile, Operator: true,
 	}}
 	for _, given := range t.Packages {
 		p := evidence.Package{
@@ -83,10 +111,21 @@ func (t *tomlServer) server() (Server, error) {
 			return s, fmt.Errorf("%q is not an exact version of %s; leave it out for the latest", given.Version, p.Name)
 		}
 		s.Listing.Packages = append(s.Listing.Packages, p)
+		s.Listing.Setups = append(s.Listing.Setups, evidence.Setup{
+			Runtime: given.Runtime, Environment: tomlInputs(given.Environment, false),
+			RuntimeArguments: tomlInputs(given.RuntimeArguments, true), Arguments: tomlInputs(given.Arguments, true),
+		})
 	}
 	for _, remote := range t.Remotes {
 		if !webAddress.MatchString(strings.TrimSpace(remote.URL)) {
 			return s, errors.New(`each remote needs a "url" that begins with https://`)
+		}
+		s.Listing.Remotes = append(s.Listing.Remotes, remote.Remote)
+		s.Listing.Setups = append(s.Listing.Setups, evidence.Setup{Headers: tomlInputs(remote.Headers, false), Variables: tomlInputs(remote.Variables, false)})
+	}
+	for _, setup := range s.Listing.Setups {
+		if slices.ContainsFunc(slices.Concat(setup.Environment, setup.Headers, setup.Variables), func(in evidence.Input) bool { return in.Name == "" }) {
+			return s, errors.New(`each environment variable, header and variable needs a "name"`)
 		}
 	}
 	return s, s.tidy()

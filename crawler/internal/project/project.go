@@ -84,4 +84,5 @@ func (m Manifest) Lend(l *evidence.Listing) {
 		l.Repository, l.Subfolder = from.Repository, from.Subfolder
 	}
 	l.Packages, l.Remotes = slices.Concat(l.Packages, from.Packages), slices.Concat(l.Remotes, from.Remotes)
+	l.Setups, l.SetupsCut = slices.Concat(l.Setups, from.Setups), l.SetupsCut || from.SetupsCut
 }

@@ -62,6 +62,9 @@ type Readme struct {
 	Cut        bool
 }
 
+// MaxDescription bounds [Info.Description].
+const MaxDescription = 300
+
 // Info is one release.
 type Info struct {
 	facts.Release
@@ -70,6 +73,12 @@ type Info struct {
 	Repository, Folder string
 	// Mention is a repository that the metadata links without saying that it is the source.
 	Mention string
+	// Description is the package's own summary, cut to [MaxDescription] characters.
+	Description string
+	// Commands tells whether it installs any. It is nil when the registry does not say.
+	Commands *bool
+	// Owners are as in [facts.Ownership], as far as the release's own document tells.
+	Owners []string
 	// Requires holds the declared dependencies, a line each: the normal name, a space, and what is asked of it.
 	Requires string
 	// Files are the archives; the first is the one that an installer takes.
@@ -94,6 +103,8 @@ type File struct {
 type History struct {
 	facts.Ownership
 	Published map[string]time.Time
+	// Attested tells whether a version has an attestation. It lacks the versions of which the registry does not say.
+	Attested map[string]bool
 	// Readme is that of ReadmeVersion.
 	Readme        Readme
 	ReadmeVersion string

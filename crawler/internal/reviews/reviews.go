@@ -77,6 +77,10 @@ func Load(path string, now time.Time) (*Reviews, error) {
 			case !decision.Expires.IsZero() && now.After(decision.Expires):
 			case server == "":
 				r.endpoints = append(r.endpoints, decision)
+			case subject.Parse(server) != "" && (action == evidence.Delist || action == evidence.Reply):
+				// These are about the record of a package that is listed by itself.
+				name := strings.ToLower(subject.Parse(server))
+				r.byServer[name] = append(r.byServer[name], decision)
 			case subject.Parse(server) != "":
 				r.follow(subject.Parse(server), decision)
 				r.named = append(r.named, subject.Parse(server))
@@ -106,8 +110,10 @@ func faultOf(server string, d evidence.Decision) string {
 		return `only [[no_probe]] takes an "endpoint"`
 	case d.Action != evidence.Dismiss && d.Finding != "":
 		return `only [[dismiss]] takes a "finding"`
-	case subject.Parse(server) != "" && d.Action != evidence.Dismiss && d.Action != evidence.Withhold:
-		return `only [[dismiss]] and [[withhold]] take a package or an address as their "server"`
+	case subject.OfEndpoint(server) != "" && d.Action != evidence.Dismiss && d.Action != evidence.Withhold:
+		return `only [[dismiss]] and [[withhold]] take an address as their "server"`
+	case subject.Parse(server) != "" && d.Action == evidence.NoProbe:
+		return `[[no_probe]] takes no package as its "server"`
 	case server == "" && d.Endpoint == "":
 		return `needs a "server"`
 	case d.Reason == "" && d.Action == evidence.Reply:

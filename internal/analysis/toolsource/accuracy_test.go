@@ -5,7 +5,6 @@ package toolsource_test
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ type tally struct {
 
 func TestAccuracyNPM(t *testing.T) {
 	read := func(t *testing.T, s sample) (toolsource.Contents, error) {
-		return toolsource.Read(npmPack(t, s.Package))
+		return toolsource.Read(sharedtest.NPMPack(t, s.Package))
 	}
 	measure(t, "npm named", true, read)
 	measure(t, "npm further", false, read)
@@ -201,25 +200,4 @@ func listedTools(t *testing.T) map[string][]evidence.Tool {
 		}
 	}
 	return lists
-}
-
-// npmPack returns a release's archive from the checkout's cache, fetching it if need be. Nothing in it is run.
-func npmPack(t *testing.T, release string) []byte {
-	cache := filepath.Join("..", "..", "..", ".cache", "packages")
-	file := filepath.Join(cache, strings.NewReplacer("/", "-", "@", "-").Replace(strings.TrimPrefix(release, "@"))+".tgz")
-	if _, err := os.Stat(file); err != nil {
-		if err := os.MkdirAll(cache, 0o755); err != nil {
-			t.Fatal(err)
-		}
-		pack := exec.CommandContext(t.Context(), "npm", "pack", "--ignore-scripts", "--loglevel=error", release)
-		pack.Dir = cache
-		if out, err := pack.CombinedOutput(); err != nil {
-			t.Fatalf("npm pack %s: %v\n%s", release, err, out)
-		}
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }

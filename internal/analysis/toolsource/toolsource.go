@@ -10,7 +10,7 @@ import (
 )
 
 // Version is raised when extraction changes, so that archives are read again.
-const Version = 2
+const Version = 3
 
 // Contents is what a package tells a model.
 type Contents struct {
@@ -18,6 +18,8 @@ type Contents struct {
 	Instructions string
 	Readme       string
 	ReadmePath   string
+	// Documented are the names that the README lists as tools.
+	Documented []string
 	// Cut is set when a source file or the tool list passed a cap and was left out.
 	Cut bool
 	// Fault is the cause when reading failed in a way that is our mistake. Cut is then set.
@@ -70,6 +72,7 @@ func ReadFS(fsys fs.FS) (Contents, error) {
 func (p *project) contents() (Contents, error) {
 	var c Contents
 	c.ReadmePath, c.Readme = p.readme()
+	c.Documented = documented(c.Readme)
 	declared, err := p.manifest()
 	if err != nil {
 		return Contents{}, err

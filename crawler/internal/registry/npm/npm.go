@@ -2,6 +2,7 @@
 package npm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -17,6 +18,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
@@ -24,6 +26,7 @@ import (
 const (
 	// The full document of a package with thousands of versions is tens of megabytes.
 	maxDocument = 96 << 20
+	maxScript   = 500
 	noReadme    = "ERROR: No README data found!"
 )
 
@@ -49,12 +52,16 @@ type versionDocument struct {
 	Deprecated manifest.Flag
 	Shrinkwrap manifest.Flag `json:"_hasShrinkwrap"`
 
-	Dependencies, OptionalDependencies, PeerDependencies manifest.Texts
+	Dependencies, OptionalDependencies, PeerDependencies, Scripts manifest.Texts
 
-	Dist struct {
-		Tarball, Shasum, Integrity manifest.Text
-		Attestations               manifest.Reference
-	}
+	Bin         json.RawMessage
+	Maintainers json.RawMessage
+	Dist        dist
+}
+
+type dist struct {
+	Tarball, Shasum, Integrity manifest.Text
+	Attestations               manifest.Reference
 }
 
 type packument struct {
@@ -97,6 +104,10 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 		Name:    name, Repository: doc.RepositoryURL(), Folder: repourl.CleanFolder(string(doc.Repository.Directory)),
 		Files: []registry.File{{URL: string(doc.Dist.Tarball), Digest: digest(string(doc.Dist.Integrity), string(doc.Dist.Shasum))}},
 	}
+	var maintainers []manifest.Reference
+	_ = json.Unmarshal(doc.Maintainers, &maintainers) // another type names nobody
+	info.Owners, info.Commands = owners(name, maintainers), new(bytes.Contains(doc.Bin, []byte(`"`)))
+	info.Description = safetext.Cap(string(doc.Description), registry.MaxDescription)
 	var required []string
 	for _, declared := range []manifest.Texts{doc.Dependencies, doc.OptionalDependencies, doc.PeerDependencies} {
 		for dependency, requirement := range declared {
@@ -104,6 +115,11 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 		}
 	}
 	info.Requires = registry.Requirements(required)
+	for _, event := range []string{"preinstall", "install", "postinstall"} {
+		if command := string(doc.Scripts[event]); command != "" {
+			info.Scripts = append(info.Scripts, facts.Script{Name: event, Command: cutScript(command)})
+		}
+	}
 	if doc.MCPName != "" {
 		info.Servers = []string{string(doc.MCPName)}
 	}
@@ -112,6 +128,27 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 		info.Files[0].Attestation = c.base + "/-/npm/" + path
 	}
 	return facts.Found(info)
+}
+
+// cutScript shows by an ellipsis that a command goes on.
+func cutScript(command string) string {
+	if len(command) <= maxScript {
+		return command
+	}
+	return strings.ToValidUTF8(command[:maxScript-len("…")], "") + "…"
+}
+
+// owners takes a scope and the account of the same name for one owner.
+func owners(name string, maintainers []manifest.Reference) (all []string) {
+	if scope, _, scoped := strings.Cut(strings.TrimPrefix(name, "@"), "/"); scoped {
+		all = append(all, strings.ToLower(scope))
+	}
+	for _, maintainer := range maintainers {
+		if account := strings.Fields(strings.ToLower(string(cmp.Or(maintainer.Name, maintainer.Plain)))); len(account) > 0 {
+			all = append(all, account[0])
+		}
+	}
+	return all
 }
 
 func (c *Client) packument(ctx context.Context, name string) (packument, error) {
@@ -169,7 +206,13 @@ func (c *Client) History(ctx context.Context, name string) facts.Fact[registry.H
 	if err != nil {
 		return web.Failed[registry.History](c.Client, err)
 	}
-	history := registry.History{Published: map[string]time.Time{}}
+	history := registry.History{Published: map[string]time.Time{}, Attested: map[string]bool{}}
+	for version, raw := range doc.Versions {
+		var release struct{ Dist *dist }
+		if json.Unmarshal(raw, &release) == nil && release.Dist != nil {
+			history.Attested[version] = release.Dist.Attestations.URL != ""
+		}
+	}
 	var newest time.Time
 	for key, text := range doc.Time {
 		at, err := time.Parse(time.RFC3339, string(text))
@@ -184,15 +227,7 @@ func (c *Client) History(ctx context.Context, name string) facts.Fact[registry.H
 			newest, history.ReadmeVersion = at, key
 		}
 	}
-	// A scope and the account of the same name are one owner.
-	if scope, _, scoped := strings.Cut(strings.TrimPrefix(name, "@"), "/"); scoped {
-		history.Owners = append(history.Owners, strings.ToLower(scope))
-	}
-	for _, maintainer := range doc.Maintainers {
-		if account := strings.Fields(strings.ToLower(string(cmp.Or(maintainer.Name, maintainer.Plain)))); len(account) > 0 {
-			history.Owners = append(history.Owners, account[0])
-		}
-	}
+	history.Owners = owners(name, doc.Maintainers)
 	if doc.Readme != noReadme {
 		// npm cuts this copy at 64K.
 		history.Readme = registry.Readme{Path: "README.md", Text: string(doc.Readme), Cut: len(doc.Readme) >= 64_000}

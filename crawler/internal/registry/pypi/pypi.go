@@ -39,13 +39,13 @@ func (c *Client) Base() string { return c.base }
 
 type document struct {
 	Info struct {
-		Version, Description, License string
-		LicenseExpression             string            `json:"license_expression"`
-		HomePage                      string            `json:"home_page"`
-		ProjectURLs                   map[string]string `json:"project_urls"`
-		Classifiers                   []string
-		RequiresDist                  []string `json:"requires_dist"`
-		Yanked                        bool
+		Version, Summary, Description, License string
+		LicenseExpression                      string            `json:"license_expression"`
+		HomePage                               string            `json:"home_page"`
+		ProjectURLs                            map[string]string `json:"project_urls"`
+		Classifiers                            []string
+		RequiresDist                           []string `json:"requires_dist"`
+		Yanked                                 bool
 	}
 	URLs      []file
 	Releases  map[string][]upload
@@ -114,9 +114,11 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 		Release: facts.Release{
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: registry.NamedServers(doc.Info.Description),
+			SourceOnly: len(doc.URLs) > 0 && !slices.ContainsFunc(doc.URLs, isWheel),
 		},
 		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, &doc), Requires: doc.requires(),
-		Readme: registry.Readme{Path: "README", Text: doc.Info.Description},
+		Readme:      registry.Readme{Path: "README", Text: doc.Info.Description},
+		Description: safetext.Cap(strings.TrimSpace(doc.Info.Summary), registry.MaxDescription), Owners: doc.owners(),
 	}
 	if version == "" {
 		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")
@@ -144,14 +146,18 @@ func (doc *document) license() string {
 	return safetext.Cap(text, 300)
 }
 
-func (doc *document) history() *registry.History {
-	var history registry.History
+func (doc *document) owners() (all []string) {
 	for _, role := range doc.Ownership.Roles {
-		history.Owners = append(history.Owners, strings.ToLower(role.User))
+		all = append(all, strings.ToLower(role.User))
 	}
 	if doc.Ownership.Organization != "" {
-		history.Owners = append(history.Owners, "org:"+strings.ToLower(doc.Ownership.Organization))
+		all = append(all, "org:"+strings.ToLower(doc.Ownership.Organization))
 	}
+	return all
+}
+
+func (doc *document) history() *registry.History {
+	history := registry.History{Ownership: facts.Ownership{Owners: doc.owners()}}
 	for version, uploads := range doc.Releases {
 		for _, u := range uploads {
 			history.Note(version, u.Uploaded)
@@ -170,12 +176,14 @@ func earliest(files []file) time.Time {
 	return first
 }
 
+func isWheel(f file) bool { return f.PackageType == "bdist_wheel" }
+
 // files returns a wheel, one for any platform if there is such, and then the sdist.
 func (c *Client) files(name string, doc *document) []registry.File {
 	portable := func(f file) bool { return strings.HasSuffix(f.Filename, "-none-any.whl") }
 	wheel := slices.IndexFunc(doc.URLs, portable)
 	if wheel < 0 {
-		wheel = slices.IndexFunc(doc.URLs, func(f file) bool { return f.PackageType == "bdist_wheel" })
+		wheel = slices.IndexFunc(doc.URLs, isWheel)
 	}
 	var files []registry.File
 	for _, i := range []int{wheel, slices.IndexFunc(doc.URLs, func(f file) bool { return f.PackageType == "sdist" })} {
