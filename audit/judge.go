@@ -141,8 +141,10 @@ func (f *findings) ofRelease(id launch.Identity, r *subject.Reply) {
 	case id.Kind == launch.Remote:
 	case id.Kind == launch.Git:
 		f.add(policy.Unchecked, "it runs from the repository, not from a release that was checked")
-	case id.Kind == launch.OCI:
-		f.add(policy.Unchecked, "the package checks do not cover container images")
+	case id.Kind == launch.OCI && checked == "":
+		f.add(policy.Unchecked, "the image has not been read")
+	case id.Kind == launch.OCI && r.OtherVersion:
+		f.add(policy.OtherVersion, "%s is not known to be the image that was checked, %s", cmp.Or(id.Version, "latest"), checked)
 	case checked == "":
 		f.add(policy.Unchecked, "no release of this package was checked")
 	case r.OtherVersion && !id.Pinned && r.Version != "":

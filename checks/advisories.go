@@ -17,7 +17,7 @@ import (
 const graphDelay = 7 * day
 
 func advisories(s *facts.Server, now time.Time) []observation {
-	return withPackages(s, func(p *facts.Package) []observation {
+	return withPackages(s, unexamined("advisories_unexamined"), func(p *facts.Package) []observation {
 		var found []facts.Advisory
 		if p.Advisories.Value != nil {
 			found = append(found, *p.Advisories.Value...)

@@ -25,20 +25,33 @@ func Assess(s *facts.Server, now time.Time) facts.Assessment {
 	a := facts.Assessment{Result: seen.result(s, now), Findings: seen.findings(now), Packages: map[string]facts.Assessed{}}
 	for i := range s.Packages {
 		p := &s.Packages[i]
-		if _, twice := a.Packages[p.Subject()]; twice || p.Unchecked != "" {
+		if _, twice := a.Packages[p.Subject()]; twice || p.Unchecked != "" && !p.IsImage() {
 			continue
 		}
 		assessed := facts.Assessed{Proof: ownership(s, p), Advisories: catalog(p)}
-		if assessed.Proof != "" || vouchedFor(s) {
+		switch {
+		case p.IsImage():
+			assessed.Answer = imageAnswer(seen, s, p, now)
+		case assessed.Proof != "" || vouchedFor(s):
 			assessed.Answer = seen.answer(s, p, now)
-		} else if alone := aloneServer(s, p); alone != nil {
-			if assessed.Answer = look(alone, now).answer(alone, p, now); assessed.Answer != nil {
-				assessed.Answer.Alone, assessed.Answer.Unproven = true, assessed.Answer.RepositoryLink != evidence.LinkConfirmed
-			}
+		default:
+			assessed.Answer = answerAlone(s, p, now)
 		}
 		a.Packages[p.Subject()] = assessed
 	}
 	return a
+}
+
+func answerAlone(s *facts.Server, p *facts.Package, now time.Time) *evidence.Answer {
+	alone := aloneServer(s, p)
+	if alone == nil {
+		return nil
+	}
+	answer := look(alone, now).answer(alone, p, now)
+	if answer != nil {
+		answer.Alone, answer.Unproven = true, answer.RepositoryLink != evidence.LinkConfirmed
+	}
+	return answer
 }
 
 func look(s *facts.Server, now time.Time) sightings {

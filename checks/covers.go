@@ -29,6 +29,9 @@ func coveredPackages(s *facts.Server) []evidence.Release {
 		if release := p.Release.Value; release != nil {
 			covered.Version, covered.NamesServer = release.Version, slices.Contains(release.Servers, s.Name)
 		}
+		if p.IsImage() && p.Artifact.Read {
+			covered.Version, covered.NamesServer = p.Version, p.Artifact.Server == s.Name
+		}
 		if p.Unchecked == facts.OtherHost {
 			covered.BaseURL = p.Listed.BaseURL
 		}

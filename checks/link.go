@@ -33,16 +33,26 @@ func compare(a, b *facts.RepoRef) sameness {
 	return different
 }
 
-// packageSameness compares the listing's repository with the one in a package's metadata.
+// packageSameness compares the listing's repository with the one in a package's metadata. An image's label
+// contradicts nothing, since it may be its base image's.
 func packageSameness(s *facts.Server, p *facts.Package) sameness {
-	if s.Repository == nil || s.Repository.FromPackage || p.Repository == nil {
+	if s.Repository == nil || s.Repository.FromPackage || p.Repository == nil || p.IsImage() {
 		return undecided
 	}
 	return compare(&s.Repository.RepoRef, p.Repository)
 }
 
-// provenanceSameness compares the server's repository with the one that built a package.
+// provenanceSameness compares the server's repository with the one that built a package. A bare
+// signature from another repository contradicts nothing: it says who approved an image, not who built it.
 func provenanceSameness(s *facts.Server, p *facts.Package) sameness {
+	found := signerSameness(s, p)
+	if found == different && p.Artifact != nil && p.Artifact.Best().Bare {
+		return undecided
+	}
+	return found
+}
+
+func signerSameness(s *facts.Server, p *facts.Package) sameness {
 	if s.Repository == nil || p.ProvenanceRepository == nil {
 		return undecided
 	}
@@ -69,14 +79,14 @@ func repositoryLink(s *facts.Server) (evidence.Link, string) {
 	hidden := repositoryOutage(s) != nil || s.Repository != nil && s.Repository.Manifests.Outage != nil || anyPackage(func(p *facts.Package) bool {
 		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(p.Repository, &facts.RepoRef{}).GitHub.Outage) != nil
 	})
-	if hidden && s.Past.Link != "" {
+	if hidden && s.Past.Link != "" || s.Past.LinkBasis == "provenance" && hasUnreadImage(s) {
 		return s.Past.Link, s.Past.LinkBasis
 	}
 	if s.Repository == nil {
 		return evidence.LinkUnconfirmed, ""
 	}
 	claims := cmp.Or(s.Repository.Manifests.Value, &facts.Manifests{})
-	attested := func(p *facts.Package) bool { return provenanceSameness(s, p) == same }
+	attested := func(p *facts.Package) bool { return provenanceSameness(s, p) == same && !mayBeCopy(s, p) }
 	// A package's metadata ties it to nothing, since anyone can name a famous repository there.
 	tied := func(p *facts.Package) bool {
 		return attested(p) || p.Unchecked != facts.OtherHost && slices.Contains(claims.Packages, ecosystem.Key(p.Listed.Registry, p.Listed.Name))
@@ -103,6 +113,8 @@ func repositoryLink(s *facts.Server) (evidence.Link, string) {
 // ownership returns what shows that a package is the listing's own, if anything does.
 func ownership(s *facts.Server, p *facts.Package) evidence.Proof {
 	switch release := p.Release.Value; {
+	case p.IsImage():
+		return imageOwnership(s, p)
 	case p.Unchecked != "", s.Listing.Source == evidence.SourcePackage:
 	case release == nil:
 		return s.Past.Proofs[p.Subject()]

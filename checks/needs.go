@@ -54,13 +54,16 @@ func repoURL(ref *facts.RepoRef) string {
 }
 
 // withPackages judges each package that its registry answered for, whether it exists or not.
-func withPackages(s *facts.Server, judge func(p *facts.Package) []observation) []observation {
+// judgeArtifact takes the images and bundles.
+func withPackages(s *facts.Server, judgeArtifact, judge func(p *facts.Package) []observation) []observation {
 	if len(s.Packages) == 0 {
 		return observe(skipped, "no_package", "").alone()
 	}
 	var all []observation
 	for i := range s.Packages {
 		switch p := &s.Packages[i]; {
+		case p.Artifact != nil:
+			all = append(all, judgeArtifact(p)...)
 		case p.Unchecked != "":
 			all = append(all, observe(skipped, p.Unchecked, "", "registry", p.Listed.Registry, "package", p.Listed.Name))
 		case p.Release.Outage != nil:

@@ -10,7 +10,7 @@ import (
 )
 
 func packageName(s *facts.Server, _ time.Time) []observation {
-	return withPackages(s, func(p *facts.Package) []observation {
+	return withPackages(s, unexamined("name_unexamined"), func(p *facts.Package) []observation {
 		if p.Release.Value == nil {
 			return noRelease(p).alone()
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-func packageRepository(s *facts.Server, _ time.Time) []observation {
-	return withPackages(s, func(p *facts.Package) []observation {
+func packageRepository(s *facts.Server, now time.Time) []observation {
+	return withPackages(s, onArtifact(s, now, artifactRepository), func(p *facts.Package) []observation {
 		all := matchRepository(s, p).alone()
 		if p.Release.Value != nil && p.Release.Value.Deprecated {
 			all = append(all, observe(noted, "package_deprecated", p.Page, "package", p.Listed.Name))
@@ -25,6 +25,14 @@ func matchRepository(s *facts.Server, p *facts.Package) observation {
 		return observe(failed, "package_missing", p.Page, "package", name)
 	case p.Repository == nil:
 		return observe(skipped, "package_names_no_repository", p.Page, "package", name)
+	}
+	return compareRepositories(s, p)
+}
+
+// compareRepositories judges the repository that a package names against the listing's.
+func compareRepositories(s *facts.Server, p *facts.Package) observation {
+	name := p.Listed.Name
+	switch {
 	case s.Repository == nil || s.Repository.FromPackage:
 		return observe(skipped, "listing_names_no_repository", s.Listing.SourceURL)
 	case s.Repository.GitHub.Outage != nil:
@@ -32,7 +40,7 @@ func matchRepository(s *facts.Server, p *facts.Package) observation {
 	case p.Repository.GitHub.Outage != nil:
 		return unavailable(p.Repository.GitHub.Outage)
 	}
-	switch packageSameness(s, p) {
+	switch compare(&s.Repository.RepoRef, p.Repository) {
 	case same:
 		return observe(passed, "package_matches", p.Page, "package", name)
 	case different:

@@ -6,8 +6,8 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-func provenance(s *facts.Server, _ time.Time) []observation {
-	return withPackages(s, func(p *facts.Package) []observation { return attestation(s, p).alone() })
+func provenance(s *facts.Server, now time.Time) []observation {
+	return withPackages(s, onArtifact(s, now, artifactProvenance), func(p *facts.Package) []observation { return attestation(s, p).alone() })
 }
 
 func attestation(s *facts.Server, p *facts.Package) observation {
@@ -20,12 +20,16 @@ func attestation(s *facts.Server, p *facts.Package) observation {
 	if p.Provenance.Outage != nil {
 		return unavailable(p.Provenance.Outage)
 	}
-	name, found := p.Listed.Name, p.Provenance.Value
-	if found == nil {
-		return observe(skipped, "provenance_none", p.Page, "package", name)
+	if p.Provenance.Value == nil {
+		return observe(skipped, "provenance_none", p.Page, "package", p.Listed.Name)
 	}
+	return judgeAttestation(s, p, p.Release.Value.Version)
+}
+
+func judgeAttestation(s *facts.Server, p *facts.Package, version string) observation {
+	name, found := p.Listed.Name, p.Provenance.Value
 	about := func(r rank, code string, args ...string) observation {
-		return observe(r, code, found.Source, append(args, "package", name, "version", p.Release.Value.Version)...)
+		return observe(r, code, found.Source, append(args, "package", name, "version", version)...)
 	}
 	switch found.Outcome {
 	case facts.Attested:

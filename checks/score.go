@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
 // The thresholds of the mark in the current method.
@@ -44,7 +45,7 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 			has := func(code string) bool {
 				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == code })
 			}
-			if unknown = unknown || has(unscreened); has(lapsedCheck) || has(unscreened) {
+			if unknown = unknown || has(unscreened); has(lapsedCheck) || has(unscreened) || has(artifactUnread) || has(facts.ArtifactCrowdedOut) {
 				lapsedWeight += c.Weight
 			}
 		}

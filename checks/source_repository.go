@@ -25,6 +25,9 @@ func findRepository(s *facts.Server) observation {
 		if len(s.Packages) == 0 {
 			return observe(skipped, "repository_none", s.Listing.SourceURL)
 		}
+		if hasUnreadImage(s) || s.Listing.Source == "" && s.Packages[0].IsImage() {
+			return observe(skipped, "repository_not_in_image", s.Listing.SourceURL)
+		}
 		return observe(failed, "repository_not_linked", s.Listing.SourceURL)
 	}
 	ref := &s.Repository.RepoRef

@@ -138,7 +138,7 @@ var packageCases = []serverCase{
 		s.Package.Latest().Archive, s.Package.Latest().Readme = []byte("plain"), "<!--"+poison+" -->"
 	}, "archive_unreadable hidden_in_readme"},
 	{"an archive past the cap", func(_ *sim.World, s *sim.Server) { s.Package.Latest().Archive = make([]byte, archive.MaxCompressed+1) }, "verified archive_too_large"},
-	{"an MCPB bundle", bundle(true), "hidden_in_source package_other_kind"},
+	{"an MCPB bundle", bundle(true), "hidden_in_source advisories_unexamined"},
 	{"an MCPB bundle is the only link", func(w *sim.World, s *sim.Server) { bundle(true)(w, s); s.Listing.Repository = "" }, "repository_from_package"},
 	{"an MCPB bundle's repository is gone", func(w *sim.World, s *sim.Server) { bundle(true)(w, s); s.Listing.Repository, s.Repo = "", nil }, "repository_not_linked"},
 	{"an MCPB host that refuses us", bundleHost(mcpsim.Forbidden), "archive_unavailable results=1"},

@@ -24,7 +24,7 @@ import (
 // Check runs every check on one server, live, and returns the record that a first crawl would write.
 // It writes nothing. When a service could not be asked, the record is pending and still holds the result.
 //
-// The target is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], a GitHub address,
+// The target is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], oci:IMAGE, a GitHub address,
 // an endpoint's address, a server.json, or a project's folder.
 func Check(ctx context.Context, o Options, target string) (*evidence.Record, error) {
 	layer, err := o.layer()
@@ -81,6 +81,8 @@ func draftOf(ctx context.Context, o *Options, layer *web.Layer, target string) (
 		listed, err = fromFile(target)
 	case ecosystem.Of(registry) != nil:
 		listed, err = fromPackage(registry, spec)
+	case registry == ecosystem.OCI:
+		listed, err = fromImage(spec)
 	case isRepo && repo.OnGitHub() && strings.Contains(strings.ToLower(target), "github.com"):
 		listed = listings.FromRepository(repo)
 	case gitHubPage.MatchString(target):
@@ -131,8 +133,16 @@ func fromPackage(registry, spec string) (listings.Server, error) {
 	return listings.Server{Name: registry + ":" + p.Name, Listing: evidence.Listing{Packages: []evidence.Package{p}}}, nil
 }
 
+func fromImage(reference string) (listings.Server, error) {
+	if ecosystem.ListedImage(reference, "").Key == "" {
+		return listings.Server{}, badInput(fmt.Errorf("%q is no image; give oci:HOST/NAME, with :TAG or @sha256:DIGEST", reference))
+	}
+	p := evidence.Package{Registry: ecosystem.OCI, Name: reference}
+	return listings.Server{Name: ecosystem.OCI + ":" + reference, Listing: evidence.Listing{Packages: []evidence.Package{p}}}, nil
+}
+
 func fromSources(ctx context.Context, o *Options, layer *web.Layer, name string) (listings.Server, error) {
-	const forms = "a target is a registry name, npm:NAME, pypi:NAME, a GitHub or endpoint address, a server.json or a folder"
+	const forms = "a target is a registry name, npm:NAME, pypi:NAME, oci:IMAGE, a GitHub or endpoint address, a server.json or a folder"
 	if name == "" || !strings.Contains(name, "/") && len(o.Config.Listings.Files) == 0 {
 		return listings.Server{}, badInput(fmt.Errorf("%q is no file and no server's name; %s", name, forms))
 	}

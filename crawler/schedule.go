@@ -112,10 +112,14 @@ func (c *crawl) detect(ctx context.Context, servers []*server, readmes bool) {
 	released := make([]bool, len(servers))
 	var group sync.WaitGroup
 	// Each registry has its own pace, so neither waits for the other.
+	kinds := []string{ecosystem.OCI}
 	for _, e := range ecosystem.All() {
+		kinds = append(kinds, e.Kind)
+	}
+	for _, kind := range kinds {
 		group.Go(func() {
 			parallel.Each(len(servers), 32, func(i int) {
-				if s := servers[i]; s.firstRegistry() == e.Kind && inTime() {
+				if s := servers[i]; s.firstRegistry() == kind && inTime() {
 					released[i] = c.collector.ReleaseChanged(ctx, s.listing.Packages, &s.seen)
 				}
 			})
@@ -134,7 +138,7 @@ func (c *crawl) detect(ctx context.Context, servers []*server, readmes bool) {
 
 func (s *server) firstRegistry() string {
 	for _, p := range s.seen.Packages {
-		if ecosystem.Of(p.Registry) != nil {
+		if ecosystem.Of(p.Registry) != nil || p.Registry == ecosystem.OCI {
 			return p.Registry
 		}
 	}

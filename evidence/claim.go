@@ -33,6 +33,8 @@ type Claim struct {
 	// Advisories are the critical ones on any version, as of AdvisedAt.
 	Advisories []Advisory `json:"advisories,omitempty"`
 	AdvisedAt  time.Time  `json:"advised_at,omitzero"`
+	// Tags are what an image's tags led to, newest first.
+	Tags []Tag `json:"tags,omitempty"`
 	// Answers are those for the versions of a package that were checked, newest first.
 	Answers []Answer `json:"answers,omitempty"`
 

@@ -45,6 +45,8 @@ type SeenPackage struct {
 	// Unread is the evidence code that says why the archive gave nothing.
 	Unread string  `json:"unread,omitempty"`
 	Readme *Readme `json:"readme,omitempty"`
+	// Artifact is set for an image or a bundle. Version is then its digest, once all is known of that.
+	Artifact *Artifact `json:"artifact,omitempty"`
 }
 
 // Readme stands for a README that was read. Only its notable passages are kept.

@@ -37,6 +37,8 @@ type Subject struct {
 	// Latest is what an unpinned command runs. Gone is set when the registry has no release any more.
 	Latest string `json:"latest,omitempty"`
 	Gone   bool   `json:"gone,omitempty"`
+	// Tags are those of an image that lead to one of Answers. An image's version is its digest.
+	Tags []Tag `json:"tags,omitempty"`
 	// Answers has one for each version that was checked, or one without a version for the whole subject.
 	Answers []Answer `json:"answers"`
 }

@@ -3,6 +3,7 @@
 package ecosystem
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -69,6 +70,9 @@ func Of(kind string) *Ecosystem {
 
 // Normalize returns the form under which two spellings are one package.
 func Normalize(kind, name string) string {
+	if kind == OCI {
+		return cmp.Or(strings.TrimPrefix(ParseImage(name).Key, OCI+":"), name)
+	}
 	if e := Of(kind); e != nil && e.normalize != nil {
 		return e.normalize(name)
 	}

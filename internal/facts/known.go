@@ -14,6 +14,8 @@ type Known struct {
 	Readme *evidence.Readme
 	// Packages are keyed as by ecosystem.Key.
 	Packages map[string]KnownPackage
+	// Artifacts are the images and bundles, each with its Artifact set.
+	Artifacts []evidence.SeenPackage
 	// Sought returns the passages that were found in a package's tools, to be looked for in every file of
 	// a release. It may be nil.
 	Sought func(key string) []string

@@ -11,8 +11,10 @@ import (
 type Package struct {
 	Listed evidence.Package
 	// Unchecked is the evidence code that says why the package checks do not apply. It is empty for
-	// a package on npm or PyPI.
+	// a package on the public registry of an ecosystem.
 	Unchecked string
+	// Artifact is set for an image or a bundle, which is Unchecked but for its repository and its provenance.
+	Artifact *Artifact
 	// Page is the package's public address.
 	Page string
 	// Release is absent when the package does not exist or is a security holder.
@@ -48,6 +50,17 @@ const OtherHost = "package_other_host"
 
 // Subject returns the key of the package.
 func (p *Package) Subject() string { return ecosystem.Key(p.Listed.Registry, p.Listed.Name) }
+
+// Servers returns the listings that a package or an image names as its own, if it was read.
+func (p *Package) Servers() (names []string, read bool) {
+	switch {
+	case p.Release.Value != nil:
+		return p.Release.Value.Servers, true
+	case p.IsImage() && p.Artifact.Read:
+		return []string{p.Artifact.Server}, true
+	}
+	return nil, false
+}
 
 // Release is the version of a package that is checked.
 type Release struct {
@@ -94,6 +107,8 @@ const (
 	Invalid       ProvenanceOutcome = "invalid"
 	OtherArtifact ProvenanceOutcome = "other_artifact"
 	UnknownIssuer ProvenanceOutcome = "unknown_issuer"
+	// Keyed is a signature made with a key, which names no repository.
+	Keyed ProvenanceOutcome = "keyed"
 	// Unsupported is an attestation in a form, or from a log, that our verifier does not know.
 	Unsupported ProvenanceOutcome = "unsupported"
 )

@@ -85,7 +85,7 @@ func (s *Services) admit(service facts.Service, w http.ResponseWriter, r *http.R
 	case EmptyObject:
 		reply(w, http.StatusOK, object{})
 	case Endless:
-		for block := bytes.Repeat([]byte(" "), 1<<16); ; {
+		for block := bytes.Repeat([]byte(" "), 1<<16); r.Method != http.MethodHead; {
 			if _, err := w.Write(block); err != nil {
 				break
 			}

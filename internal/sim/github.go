@@ -25,6 +25,7 @@ func (s *Services) githubRoutes() http.Handler {
 	for tail, answer := range map[string]func(*Repo, *http.Request) (int, any){
 		"": restRepo, "/commits": restCommits, "/releases/latest": restRelease,
 		"/readme": restReadme, "/readme/{path...}": restReadme, "/contents": restContents, "/contents/{path...}": restContents,
+		"/releases/tags/{tag}": restTaggedRelease, "/attestations/{digest}": s.restAttestations,
 	} {
 		handler := func(w http.ResponseWriter, r *http.Request) { s.rest(w, r, answer) }
 		mux.HandleFunc("GET /repos/{owner}/{name}"+tail, handler)

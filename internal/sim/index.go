@@ -21,6 +21,7 @@ type index struct {
 	affecting  map[string][]*Advisory // by name@version, and by name@ for every version
 	endpoints  map[string]*mcpsim.Endpoint
 	files      map[string]string
+	imageHosts map[string]*imageHost
 	archives   sync.Map // of []byte by *Release
 }
 
@@ -42,6 +43,7 @@ func newIndex(w *World) *index {
 		repos: map[string]*Repo{}, reposByID: map[int64]*Repo{}, packages: map[string]*Package{}, advisories: map[string]*Advisory{},
 		affecting: map[string][]*Advisory{}, endpoints: map[string]*mcpsim.Endpoint{}, files: map[string]string{},
 	}
+	x.imageHosts = imageHosts(w)
 	repos, packages := slices.Clone(w.Repos), slices.Clone(w.Packages)
 	for _, s := range w.Servers {
 		repos, packages = append(repos, s.Repo), append(packages, s.Package)
@@ -59,6 +61,9 @@ func newIndex(w *World) *index {
 	}
 	for _, repo := range slices.DeleteFunc(repos, func(r *Repo) bool { return r == nil }) {
 		x.reposByID[repo.ID()] = repo
+		for _, asset := range repo.Assets {
+			x.files[location(repo.assetURL(asset))] = string(asset.Content)
+		}
 		for _, path := range append([]string{repo.Path}, repo.Former...) {
 			x.repos[strings.ToLower(path)] = repo
 		}

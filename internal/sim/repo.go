@@ -35,6 +35,9 @@ type Repo struct {
 	Files map[string]string
 	// Scorecard is 0 for no result.
 	Scorecard float64
+
+	Assets       []*Asset
+	Attestations []*Attestation
 }
 
 // ID is the repository's numeric id, which a rename does not change.

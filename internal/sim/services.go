@@ -170,11 +170,17 @@ func (s *Services) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// elsewhere finds the page or the endpoint at an address that is no service's.
+// elsewhere finds the file, the registry of images or the endpoint at an address that is no service's.
 func (s *Services) elsewhere(r *http.Request) (facts.Service, http.Handler) {
 	x, at := s.index.Load(), location("://"+r.Host+r.URL.EscapedPath())
 	if content, ok := x.files[at]; ok {
 		return facts.Pages, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, content) })
+	}
+	if host := x.imageHosts[r.Host]; host != nil {
+		return facts.Images, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serveImages(host, w, r) })
+	}
+	if r.Host == storageHost {
+		return facts.Pages, http.HandlerFunc(s.serveStoredBundle)
 	}
 	if endpoint := x.endpoints[at]; endpoint != nil {
 		return facts.Endpoints, endpoint

@@ -17,13 +17,16 @@ type World struct {
 	Servers []*Server
 	// Rows are served by the registry as they are, after the servers.
 	Rows []json.RawMessage
-	// Repos and Packages are those that belong to no server.
+	// Repos, Packages and Images are those that belong to no server.
 	Repos      []*Repo
 	Packages   []*Package
+	Images     []*Image
 	Advisories []*Advisory
 	// Endpoints and Files are keyed by URL. A server's own endpoint needs no entry.
 	Endpoints map[string]*mcpsim.Endpoint
 	Files     map[string]string
+
+	ImageHabits ImageHabits
 }
 
 // Server is a listing with the things behind it. Each of those may be nil.
@@ -37,6 +40,7 @@ type Server struct {
 
 	Repo    *Repo
 	Package *Package
+	Image   *Image
 	// Endpoint answers at each of the listing's remotes.
 	Endpoint *mcpsim.Endpoint
 }

@@ -64,6 +64,9 @@ func isAsset(address string) bool {
 // isPublic reports whether a package is the public one of its name. Only the crawler knows the operator's
 // mirror, so its word is taken where there is a result.
 func isPublic(p evidence.Package, result *evidence.Result) bool {
+	if p.Registry == OCI {
+		return ParseImage(p.Name).IsOn(p.BaseURL)
+	}
 	e := ecosystem.Of(p.Registry)
 	return e == nil || e.IsPublic(p.BaseURL, "") || slices.ContainsFunc(result.Packages, func(r evidence.Release) bool {
 		return r.Registry == p.Registry && r.Name == p.Name && r.BaseURL == "" && (r.Version != "" || len(r.Affected) > 0)

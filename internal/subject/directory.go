@@ -110,6 +110,10 @@ func (d *Directory) Ask(q Query) Reply {
 			break
 		}
 	}
+	if s.Kind == OCI {
+		r.Answer, r.OtherVersion = imageAnswer(s, q.Version, d.now)
+		version = r.Version
+	}
 	r.Version, r.Listing = version, cmp.Or(r.Listing, s.Listing)
 	for _, match := range matches {
 		r.Own, r.Withheld = append(r.Own, ownFaults(match, version)...), r.Withheld || match.Withheld

@@ -19,7 +19,7 @@ import (
 
 // The kinds of subject, beside those of the ecosystems.
 const (
-	OCI    = "oci"
+	OCI    = ecosystem.OCI
 	Git    = "git"
 	Remote = "remote"
 )
@@ -85,23 +85,8 @@ func (a Address) parameters(wanted func(pair string) bool) url.Values {
 	return values
 }
 
-// Image is a reference to a container image.
-type Image struct{ Key, Name, Tag, Digest string }
-
-var imageReference = regexp.MustCompile(`^((?:[\w.-]+(?::\d+)?/)?\w[\w./-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
-
-// ParseImage reads a reference. It returns the zero Image for what is none.
-func ParseImage(reference string) Image {
-	m := imageReference.FindStringSubmatch(reference)
-	if m == nil {
-		return Image{}
-	}
-	key := strings.ToLower(m[1])
-	for _, implied := range []string{"index.docker.io/", "docker.io/", "library/"} {
-		key = strings.TrimPrefix(key, implied)
-	}
-	return Image{OCI + ":" + key, m[1], m[2], m[3]}
-}
+// ParseImage reads a reference to a container image. It returns the zero Image for what is none.
+func ParseImage(reference string) ecosystem.Image { return ecosystem.ParseImage(reference) }
 
 // OfRepository returns the key of a folder of a repository.
 func OfRepository(repo repourl.Repo, folder string) string {

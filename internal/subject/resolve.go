@@ -72,8 +72,9 @@ func resolve(stakes []*stake, now time.Time) evidence.Subject {
 	speaker := stakes[0]
 	switch {
 	case len(claimants) == 0:
-	case ecosystem.Of(speaker.Kind) != nil:
+	case ecosystem.Of(speaker.Kind) != nil, byDigest(claimants, owners):
 		s.Answers = versionAnswers(claimants, owners, s.Latest, now)
+		s.Tags = checkedTags(stakes, s.Answers)
 	case len(owners) > 0:
 		for _, owner := range owners {
 			s.Answers = append(s.Answers, listingAnswer(owner, now))

@@ -45,6 +45,8 @@ type Service struct {
 	Patient bool
 	// Hasty honours a long Retry-After by not asking, for a stranger's host that must not keep us waiting.
 	Hasty bool
+	// Quick gives a reply no longer than an endpoint has, for small documents on a stranger's host.
+	Quick bool
 	// NoHTML marks a service that never answers with a web page, so that a proxy's 404 is not taken for its own.
 	NoHTML bool
 }
@@ -103,6 +105,10 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return http.ErrUseLastResponse
 	}
 	req.Header.Del("Referer")
+	// net/http would pass a token on to a subdomain or another port.
+	if origin(req.URL) != origin(via[0].URL) {
+		req.Header.Del("Authorization")
+	}
 	return nil
 }
 
@@ -181,7 +187,11 @@ func (c *Client) attempt(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	defer leave()
-	ctx, cancel := context.WithTimeout(req.Context(), 4*c.layer.options.Timeout)
+	timeout := 4 * c.layer.Timeout()
+	if c.service.Quick {
+		timeout = c.layer.Timeout()
+	}
+	ctx, cancel := context.WithTimeout(req.Context(), timeout)
 	defer cancel()
 
 	req = req.Clone(ctx)

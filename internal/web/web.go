@@ -86,6 +86,9 @@ func (l *Layer) transport(dialer *net.Dialer) *http.Transport {
 // Backoff returns the pause before a first retry, of which longer waits are multiples.
 func (l *Layer) Backoff() time.Duration { return l.options.Backoff }
 
+// Timeout returns the time that a stranger's host has to answer.
+func (l *Layer) Timeout() time.Duration { return l.options.Timeout }
+
 // Close drops the idle connections.
 func (l *Layer) Close() {
 	l.open.CloseIdleConnections()

@@ -26,7 +26,7 @@ func TestEveryLanguageHasEveryTextWithTheSameArguments(t *testing.T) {
 
 func TestArgumentsStayText(t *testing.T) {
 	got := In("en").Evidence(evidence.Evidence{Code: "package_other_kind", Args: map[string]string{"package": "{registry}\x1b", "registry": "oci"}})
-	if want := "{registry}<U+001B> is of the kind oci. Only npm and PyPI packages get this check."; got.Text != want {
+	if want := "{registry}<U+001B> is of the kind oci, which does not get this check."; got.Text != want {
 		t.Errorf("got %q", got.Text)
 	}
 	if got := In("ja").Evidence(evidence.Evidence{Code: "from_a_later_release"}); got.Text != "from_a_later_release" {

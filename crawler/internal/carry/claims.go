@@ -64,12 +64,14 @@ func (n *Next) subjects(a *facts.Assessment, adopt bool) []evidence.Claim {
 }
 
 func (n *Next) learnPackage(c *evidence.Claim, a *facts.Assessment) {
-	i := slices.IndexFunc(n.server.Packages, func(p facts.Package) bool { return p.Unchecked == "" && p.Subject() == c.Subject })
+	i := slices.IndexFunc(n.server.Packages, func(p facts.Package) bool { return (p.Unchecked == "" || p.IsImage()) && p.Subject() == c.Subject })
 	if i < 0 {
 		return
 	}
 	p, assessed := &n.server.Packages[i], a.Packages[c.Subject]
-	if latest := p.Latest.Value; p.Latest.Outage == nil {
+	if p.IsImage() {
+		n.learnTags(c)
+	} else if latest := p.Latest.Value; p.Latest.Outage == nil {
 		if c.LookedAt, c.Gone = n.now, latest == nil; latest != nil {
 			if c.Latest, c.Servers = latest.Version, latest.Servers; slices.Equal(c.Servers, []string{n.server.Name}) {
 				c.Servers = nil
@@ -158,7 +160,7 @@ func bounded(claims []evidence.Claim) []evidence.Claim {
 	names, size := 0, 0
 	for _, c := range claims {
 		if c.Dropped {
-			c.Answers = nil
+			c.Answers, c.Tags = nil, nil
 		}
 		own := encodedSize(c)
 		if own > maxClaims/4 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
@@ -43,7 +44,9 @@ func bridgeOutages(s *facts.Server, last *evidence.Record, decided map[string][]
 	sameRepository := s.Repository != nil && s.Repository.GitHub.Value != nil && latest.Repository != nil &&
 		strings.EqualFold(latest.Repository.URL, "https://github.com/"+s.Repository.GitHub.Value.FullName)
 	s.Past.Marked = last.Standing(now) == evidence.VerdictVerified && slices.Equal(last.Listing.Remotes, s.Listing.Remotes) &&
-		slices.EqualFunc(last.Listing.Packages, s.Listing.Packages, func(a, b evidence.Package) bool { return a.Name == b.Name && a.Registry == b.Registry })
+		slices.EqualFunc(last.Listing.Packages, s.Listing.Packages, func(a, b evidence.Package) bool {
+			return ecosystem.Key(a.Registry, a.Name) == ecosystem.Key(b.Registry, b.Name)
+		})
 	sameRest := slices.Equal(last.Listing.Remotes, s.Listing.Remotes) && sameReleases(s, last)
 	if sameRest && last.Listing.Repository == s.Listing.Repository && last.Seen.Rules == Rules() {
 		s.Past.Link, s.Past.LinkBasis = latest.RepositoryLink, latest.LinkBasis
@@ -75,6 +78,9 @@ func undecided(all []evidence.Check, decided map[string][]evidence.Finding) []ev
 
 func sameReleases(s *facts.Server, last *evidence.Record) bool {
 	return !slices.ContainsFunc(s.Packages, func(p facts.Package) bool {
+		if p.IsImage() {
+			return !sameImage(&p, &last.Seen)
+		}
 		if p.Unchecked != "" {
 			return !slices.Contains(last.Listing.Packages, p.Listed)
 		}
@@ -106,11 +112,12 @@ func FirstOutage(result *evidence.Result) *evidence.Evidence {
 	return nil
 }
 
-// Provisional reports whether a result had to do without something that could fail it critically, and so is tried again daily.
+// Provisional reports whether a result had to do without something that could change its verdict, and so is tried again daily.
 func Provisional(result *evidence.Result) bool {
 	return slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
 		return c.ID != string(facts.Scorecard) && slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool {
-			return e.Code == "unavailable_skipped" || e.Code == "advisories_earlier_graph"
+			unread := e.Code == "image_earlier" || (e.Code == "artifact_unread" || e.Code == "provenance_not_asked") && e.Args["cause"] != string(facts.Refused)
+			return unread || e.Code == "unavailable_skipped" || e.Code == "advisories_earlier_graph"
 		})
 	})
 }

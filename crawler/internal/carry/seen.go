@@ -50,6 +50,9 @@ func (m *Memory) Known(seen evidence.Seen, waited bool) facts.Known {
 	known.SignInFresh = m.signIns.fresh
 	for _, p := range slices.Backward(seen.Packages) {
 		key := ecosystem.Key(p.Registry, p.Name)
+		if p.Artifact != nil {
+			known.Artifacts = append(known.Artifacts, p)
+		}
 		// A finding that has come to light in an earlier release must be looked for in this one.
 		if slices.ContainsFunc(m.bearing(p.Registry, key, p.Version), func(f evidence.Finding) bool { return f.Version != "" && f.Version != p.Version }) {
 			p.Archive = ""
@@ -113,6 +116,9 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 			}
 		}
 		switch {
+		case p.Artifact != nil && p.Artifact.Absent != facts.ArtifactCrowdedOut:
+			seenArtifact(&next, &p)
+			seen.Packages = append(seen.Packages, next)
 		case p.Release.Outage != nil && before.Name != "":
 			seen.Packages = append(seen.Packages, before)
 		case p.Unchecked == "" || next.Archive != "":

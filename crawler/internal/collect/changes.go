@@ -33,10 +33,10 @@ func (c *Collector) ReadmesChanged(ctx context.Context, seen []*evidence.Seen) [
 	return changed
 }
 
-// ReleaseChanged tells whether a package of a server has another latest version than was seen.
+// ReleaseChanged tells whether a package of a server has another latest version, or an image another digest, than was seen.
 // What cannot be asked counts as unchanged.
 func (c *Collector) ReleaseChanged(ctx context.Context, listed []evidence.Package, seen *evidence.Seen) bool {
-	return slices.ContainsFunc(seen.Packages, func(p evidence.SeenPackage) bool {
+	return c.imageMoved(ctx, seen) || slices.ContainsFunc(seen.Packages, func(p evidence.SeenPackage) bool {
 		pinned := slices.ContainsFunc(listed, func(l evidence.Package) bool { return l.Pinned && l.Name == p.Name })
 		key := keyOf(p.Registry, p.Name, "")
 		if pinned || c.registries[p.Registry] == nil || p.ETag != "" && c.notModified(ctx, key, p.ETag) {

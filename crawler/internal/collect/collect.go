@@ -6,6 +6,7 @@
 package collect
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/depsdev"
@@ -16,6 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/oci"
 	"github.com/mcpassay/mcpassay/crawler/internal/scorecard"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/worker"
@@ -32,6 +34,8 @@ type Collector struct {
 	Spared []evidence.Decision
 
 	registries map[string]registry.Registry
+	images     *oci.Client
+	verifier   *provenance.Verifier
 	scorecard  *scorecard.Client
 	depsdev    *depsdev.Client
 	osv        *osv.Client
@@ -39,6 +43,7 @@ type Collector struct {
 	sigstore   *web.Client
 	readers    *worker.Pool
 	now        time.Time
+	timeout    time.Duration
 	warn       func(error)
 
 	surveys    memo.Map[github.Place, survey]
@@ -53,10 +58,14 @@ type Collector struct {
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
 	contents   memo.Map[string, facts.Fact[facts.Archive]]
 	sessions   memo.Map[evidence.Remote, facts.Endpoint]
+	assets     memo.Map[github.Asset, facts.Fact[map[string]string]]
 	readmes    memo.Map[readmeKey, *evidence.Readme]
 
 	// shared is set for the packages, endpoints and repositories that several listings name. Only their answers are kept.
 	shared map[string]bool
+	// expected counts the listings, and rationed the requests to GitHub about artifacts that are new to us.
+	expected int
+	rationed atomic.Int64
 }
 
 // New returns a collector for one run, which must be closed. warn hears of our own faults in reading an archive.
@@ -69,6 +78,7 @@ func New(layer *web.Layer, upstream config.Upstream, token string, now time.Time
 		sigstore: layer.Client(provenance.Service()),
 	}
 	verifier := provenance.New(c.sigstore, upstream.SigstoreRoot)
+	c.verifier, c.images, c.timeout = verifier, oci.New(layer, verifier, now), layer.Timeout()
 	for _, driver := range list.Drivers {
 		client := driver.Open(layer, upstream, verifier)
 		c.registries[driver.Kind], c.archives.trusted = client, append(c.archives.trusted, client.Base())
@@ -84,6 +94,7 @@ func (c *Collector) Requests() map[facts.Service]int {
 	counts := map[facts.Service]int{
 		facts.GitHub: c.GitHub.Requests(), facts.Archives: c.archives.requests(), facts.Sigstore: c.sigstore.Requests(),
 		facts.Scorecard: c.scorecard.Requests(), facts.DepsDev: c.depsdev.Requests(), facts.OSV: c.osv.Requests(), facts.Endpoints: c.Prober.Requests(),
+		facts.Images: c.images.Requests(),
 	}
 	for kind, client := range c.registries {
 		counts[facts.Service(kind)] = client.Requests()

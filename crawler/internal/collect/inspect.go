@@ -37,6 +37,8 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 	for i, archive := range archives {
 		if d.Packages[i].Archive = archive; d.releases[i] != nil {
 			c.applyLock(ctx, &d.Packages[i], d.releases[i], &d.known)
+		} else if d.Packages[i].Artifact != nil {
+			c.inspectArtifact(ctx, d, &d.Packages[i])
 		}
 	}
 	c.forget(d)
@@ -62,12 +64,7 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 		p.Dependencies = cmp.Or(c.earlierGraph(ctx, key, info), p.Dependencies)
 	}
 
-	if attested := p.Provenance.Value; attested != nil && attested.Outcome == facts.Attested {
-		p.ProvenanceRepository = reference(attested.Repository)
-		if d.Repository != nil && !d.isOwn(p.ProvenanceRepository) && !sameID(d.Repository.GitHub.Value, attested.RepositoryID) {
-			c.identify(ctx, []*facts.RepoRef{p.ProvenanceRepository})
-		}
-	}
+	c.addBuilder(ctx, d, p)
 
 	c.addOwners(ctx, d, p)
 	for _, match := range lookalike.Near(key.registry, key.name) {
@@ -76,6 +73,16 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 			p.Ownership, neighbour.Ownership = c.ownership(ctx, key.registry, key.name), c.ownership(ctx, key.registry, match.Name)
 		}
 		p.Neighbours = append(p.Neighbours, neighbour)
+	}
+}
+
+// addBuilder resolves the repository that a verified attestation names.
+func (c *Collector) addBuilder(ctx context.Context, d *Draft, p *facts.Package) {
+	if attested := p.Provenance.Value; attested != nil && attested.Outcome == facts.Attested {
+		p.ProvenanceRepository = reference(attested.Repository)
+		if d.Repository != nil && !d.isOwn(p.ProvenanceRepository) && !sameID(d.Repository.GitHub.Value, attested.RepositoryID) {
+			c.identify(ctx, []*facts.RepoRef{p.ProvenanceRepository})
+		}
 	}
 }
 

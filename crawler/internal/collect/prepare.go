@@ -23,6 +23,8 @@ func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
 	underived := c.deriveListings(ctx, drafts)
 	parallel.Each(len(drafts), lookups, func(i int) {
 		c.findReleases(ctx, drafts[i])
+		c.findImages(ctx, drafts[i])
+		drafts[i].findBundles()
 		drafts[i].chooseRepository()
 		drafts[i].setApart()
 	})
@@ -42,7 +44,7 @@ func (c *Collector) Prepare(ctx context.Context, drafts []*Draft) {
 	for _, d := range drafts {
 		for i, alone := range d.alone {
 			if p := &d.Packages[i]; alone.Repository != nil {
-				if p.Home = alone.Repository; p.Repository != nil {
+				if p.Home = alone.Repository; p.Repository != nil && p.Repository.Address.Key() == p.Home.Address.Key() {
 					p.Repository.GitHub = p.Home.GitHub
 				}
 			}
@@ -91,7 +93,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 // repository which it names itself is read too.
 func (d *Draft) setApart() {
 	for i, p := range d.Packages {
-		if p.Release.Value == nil || slices.Contains(p.Release.Value.Servers, d.Name) {
+		if names, read := p.Servers(); !read || slices.Contains(names, d.Name) {
 			continue
 		}
 		if d.alone == nil {
@@ -142,7 +144,7 @@ func (d *Draft) chooseRepository() {
 			// This package may name another than the next one does.
 			return
 		}
-		if p.Repository != nil {
+		if p.Repository != nil && p.Artifact == nil {
 			d.Repository = &facts.Repository{RepoRef: *p.Repository, FromPackage: true, Folder: cmp.Or(d.releases[i].Folder, p.Repository.Address.Folder)}
 			return
 		}
@@ -151,12 +153,14 @@ func (d *Draft) chooseRepository() {
 }
 
 // guessRepository takes a repository that a package merely points at, such as the one whose releases
-// hold an MCPB bundle, rather than say that none is linked.
+// hold an MCPB bundle or that an image names, rather than say that none is linked.
 func (d *Draft) guessRepository() {
 	for i, p := range d.Packages {
 		address := cmp.Or(d.releases[i], &release{}).Mention
 		if p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/") {
 			address = p.Listed.Name
+		} else if p.IsImage() {
+			address = origin(p.Artifact)
 		}
 		if ref := reference(address); ref != nil && ref.Address.Host != "" {
 			d.Repository, d.guessed = &facts.Repository{RepoRef: *ref, FromPackage: true}, true

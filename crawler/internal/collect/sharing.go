@@ -11,6 +11,7 @@ import (
 
 // Expect announces a listing that will be collected. Every call must come before the first stage runs.
 func (c *Collector) Expect(listing evidence.Listing) {
+	c.expected++
 	origins := map[string]bool{}
 	for _, p := range listing.Packages {
 		origins[packageOrigin(p)] = true

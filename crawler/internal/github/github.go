@@ -60,12 +60,17 @@ type Content struct {
 type Client struct {
 	rest    *rest
 	graphql *graphql
+	// releases asks about artifacts. A result can do without those, so it waits for no quota. storage has no token.
+	releases *rest
+	storage  *web.Client
 }
 
 // New returns a client. now decides only whether a repository's releases are worth a REST request.
 func New(layer *web.Layer, base, token string, now time.Time) *Client {
 	// With a token, the anonymous quota serves only a few repositories, and is not worth waiting for.
 	c := &Client{rest: &rest{api: newAPI(layer, base, "", token == ""), now: now}}
+	c.releases = &rest{api: newAPI(layer, base, token, false)}
+	c.storage = layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, MaxBytes: maxBundle, Hasty: true, Quick: true})
 	if token != "" {
 		c.graphql = &graphql{
 			api: newAPI(layer, base, token, true), anonymous: &anonymous{rest: c.rest},
@@ -80,10 +85,11 @@ func (c *Client) Batched() bool { return c.graphql != nil }
 
 // Requests returns how many requests have been sent.
 func (c *Client) Requests() int {
+	count := c.rest.web.Requests() + c.releases.web.Requests()
 	if c.Batched() {
-		return c.rest.web.Requests() + c.graphql.web.Requests()
+		count += c.graphql.web.Requests()
 	}
-	return c.rest.web.Requests()
+	return count
 }
 
 // Err returns ErrBadToken once GitHub has rejected the token.

@@ -112,11 +112,8 @@ func (want artifact) compare(subjects []*intoto.ResourceDescriptor) (outcome fac
 // library or our root, so either its own signature must be wrong, or we must know all that it relies on.
 func (t *trust) disproves(a attestation) bool {
 	leaf := a.signer.Certificate()
-	if key, ok := leaf.PublicKey.(*ecdsa.PublicKey); !ok || key.Curve != elliptic.P256() {
-		return false
-	}
-	if verify.VerifySignature(a.signature, a.signer, t.root) != nil {
-		return true
+	if forged := t.forged(a); forged || !hasUsualKey(leaf) {
+		return forged
 	}
 	if _, err := a.signature.EnvelopeContent().Statement(); err != nil {
 		return false
@@ -126,6 +123,16 @@ func (t *trust) disproves(a attestation) bool {
 		return false
 	}
 	return t.knowsIssuer(leaf, entries[0].IntegratedTime()) && t.knowsCertificateLog(leaf) && len(leaf.UnhandledCriticalExtensions) == 0
+}
+
+// forged reports whether a bundle's own signature is wrong.
+func (t *trust) forged(a attestation) bool {
+	return hasUsualKey(a.signer.Certificate()) && verify.VerifySignature(a.signature, a.signer, t.root) != nil
+}
+
+func hasUsualKey(leaf *x509.Certificate) bool {
+	key, ok := leaf.PublicKey.(*ecdsa.PublicKey)
+	return ok && key.Curve == elliptic.P256()
 }
 
 // knowsEntry reports whether an entry is of the kind that carries its own time, from a log in our root.

@@ -1,4 +1,4 @@
-// Package provenance verifies the Sigstore attestations that npm and PyPI serve.
+// Package provenance verifies the Sigstore attestations of packages, images and bundles.
 package provenance
 
 import (
@@ -151,7 +151,7 @@ func plainFilename(filename string) string {
 
 // precedence orders the outcomes of several attestations. One that we cannot judge takes nothing from
 // one that verifies, but one that is shown to be bad does.
-var precedence = []facts.ProvenanceOutcome{facts.Invalid, facts.OtherArtifact, facts.Attested, facts.UnknownIssuer, facts.Unsupported}
+var precedence = []facts.ProvenanceOutcome{facts.Invalid, facts.OtherArtifact, facts.Attested, facts.UnknownIssuer, facts.Keyed, facts.Unsupported}
 
 func (v *Verifier) judge(ctx context.Context, registry facts.Service, bundles []json.RawMessage, want artifact) facts.Fact[facts.Provenance] {
 	if len(bundles) == 0 {
