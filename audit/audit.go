@@ -57,7 +57,9 @@ type Server struct {
 	Verdict evidence.Verdict `json:"verdict"`
 	Listing string           `json:"listing,omitempty"`
 	Score   *int             `json:"score,omitempty"`
-	Flags   []Flag           `json:"flags"`
+	// Publisher is that of the listing which owns the subject, or the one that a package's provenance shows.
+	Publisher evidence.Publisher `json:"publisher"`
+	Flags     []Flag             `json:"flags"`
 }
 
 // Flag is one finding about a server.

@@ -56,6 +56,7 @@ func (f *findings) add(code, format string, args ...any) {
 func (j *judge) judge(id launch.Identity, typed string) Server {
 	r := j.directory.Ask(subject.Query{Key: id.Key, Parameters: id.Address.Query, Version: id.Version})
 	server := Server{Name: typed, Kind: id.Kind, Identifier: id.Name, Version: id.Version, Verdict: r.Verdict, Listing: r.Listing, Score: r.Score}
+	server.Publisher = *cmp.Or(r.Publisher, &evidence.Publisher{Proof: evidence.PublisherNone})
 	flags := findings{}
 	if r.Subject == nil {
 		flags.add(policy.Unknown, "%s", whyUnknown(id))
@@ -66,10 +67,13 @@ func (j *judge) judge(id launch.Identity, typed string) Server {
 		}
 		flags.ofAnswer(&r)
 		flags.ofRelease(id, &r)
+		flags.ofSignals(&j.policy, &r, j.now)
 	}
 	flags.ofName(id, &r)
 	flags.ofLaunch(id, &r)
-	flags.ofPolicy(&j.policy, server, &r)
+	if !j.trusted(&r) {
+		flags.ofPolicy(&j.policy, server, &r)
+	}
 	server.Flags = j.decide(flags, id, server)
 	return server
 }

@@ -92,8 +92,10 @@ func advisoryCode(malicious, fixed bool) string {
 	return "advisory_unfixed"
 }
 
+func advisoryPage(id string) string { return "https://osv.dev/vulnerability/" + url.PathEscape(id) }
+
 func advisoryOf(r rank, code string, a facts.Advisory) observation {
-	return observe(r, code, "https://osv.dev/vulnerability/"+url.PathEscape(a.ID),
+	return observe(r, code, advisoryPage(a.ID),
 		"id", a.ID, "package", a.Package, "version", a.Version, "fixed", a.Fixed, "path", strings.Join(a.Path, " > "),
 	).identifiedBy(a.ID, a.Package)
 }

@@ -23,6 +23,7 @@ func Run(s *facts.Server, now time.Time) evidence.Result { return look(s, now).r
 func Assess(s *facts.Server, now time.Time) facts.Assessment {
 	seen := look(s, now)
 	a := facts.Assessment{Result: seen.result(s, now), Findings: seen.findings(now), Packages: map[string]facts.Assessed{}}
+	a.Signals = func(key string) map[evidence.SignalCode]string { return brief(a.Result.Signals, key) }
 	for i := range s.Packages {
 		p := &s.Packages[i]
 		if _, twice := a.Packages[p.Subject()]; twice || p.Unchecked != "" && !p.IsImage() {
@@ -50,6 +51,9 @@ func answerAlone(s *facts.Server, p *facts.Package, now time.Time) *evidence.Ans
 	answer := look(alone, now).answer(alone, p, now)
 	if answer != nil {
 		answer.Alone, answer.Unproven = true, answer.RepositoryLink != evidence.LinkConfirmed
+		if by := publisher(alone, now); by.Name != "" {
+			answer.Publisher = by
+		}
 	}
 	return answer
 }
@@ -81,6 +85,7 @@ func (seen sightings) result(s *facts.Server, now time.Time) evidence.Result {
 	result.Earned, result.Checked = tally.Earned, tally.Checked
 	result.RepositoryLink, result.LinkBasis = repositoryLink(s)
 	result.Repository, result.Packages = coveredRepository(s), coveredPackages(s)
+	result.Publisher, result.Signals = publisher(s, now), kept(signals(s, now))
 	return result
 }
 
@@ -133,6 +138,7 @@ func (seen sightings) answer(s *facts.Server, p *facts.Package, now time.Time) *
 		answer.Otherwise = Judge(acquitted, nil).Verdict
 	}
 	answer.RepositoryLink, _ = repositoryLink(s)
+	answer.Signals, answer.Released = brief(signals(s, now), p.Subject()), released(p).UTC()
 	return answer
 }
 
@@ -152,8 +158,8 @@ func aloneServer(s *facts.Server, p *facts.Package) *facts.Server {
 	}
 	key := p.Subject()
 	alone := &facts.Server{
-		Name: key, Repository: p.Home, Packages: []facts.Package{*p},
-		Past: facts.Past{Standing: map[string][]evidence.Finding{key: s.Past.Standing[key]}, Waived: s.Past.Waived},
+		Name: key, Repository: p.Home, Packages: []facts.Package{*p}, Owners: s.Owners,
+		Past: facts.Past{Standing: map[string][]evidence.Finding{key: s.Past.Standing[key]}, Waived: s.Past.Waived, Signals: s.Past.Signals},
 	}
 	// The id of a passage is its text's, so the operator's word on it holds wherever it stands. Others are the listing's.
 	for _, d := range s.Decisions {

@@ -71,12 +71,14 @@ func toolPassages(list facts.ToolList) []observation {
 	return all
 }
 
-// unconfirmedPassages accuses nobody of text that may never reach a model, and lets no such text pass.
+const unconfirmedText = "unconfirmed_in_source"
+
+// unconfirmedPassages accuses nobody of text that may never reach a model, and gives no mark while it is there.
 func unconfirmedPassages(tools []evidence.Tool, source string) []observation {
 	var all []observation
 	for _, o := range toolPassages(facts.ToolList{Tools: tools, Source: source}) {
 		if o.rank == critical {
-			o.rank, o.Code = unfinished, "unconfirmed_in_source"
+			o.rank, o.Code = unfinished, unconfirmedText
 			all = append(all, o)
 		}
 	}

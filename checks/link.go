@@ -71,15 +71,20 @@ func signerSameness(s *facts.Server, p *facts.Package) sameness {
 	return byName
 }
 
+// linkStands reports whether an outage hides what decides the link, so that the last one holds.
+func linkStands(s *facts.Server) bool {
+	hidden := repositoryOutage(s) != nil || s.Repository != nil && s.Repository.Manifests.Outage != nil || slices.ContainsFunc(s.Packages, func(p facts.Package) bool {
+		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(p.Repository, &facts.RepoRef{}).GitHub.Outage) != nil
+	})
+	return hidden && s.Past.Link != "" || s.Past.LinkBasis == "provenance" && hasUnreadImage(s)
+}
+
 // repositoryLink says whether the repository is known to be the server's own, and on what basis.
 func repositoryLink(s *facts.Server) (evidence.Link, string) {
 	anyPackage := func(test func(p *facts.Package) bool) bool {
 		return slices.ContainsFunc(s.Packages, func(p facts.Package) bool { return test(&p) })
 	}
-	hidden := repositoryOutage(s) != nil || s.Repository != nil && s.Repository.Manifests.Outage != nil || anyPackage(func(p *facts.Package) bool {
-		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(p.Repository, &facts.RepoRef{}).GitHub.Outage) != nil
-	})
-	if hidden && s.Past.Link != "" || s.Past.LinkBasis == "provenance" && hasUnreadImage(s) {
+	if linkStands(s) {
 		return s.Past.Link, s.Past.LinkBasis
 	}
 	if s.Repository == nil {

@@ -45,7 +45,7 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 			has := func(code string) bool {
 				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == code })
 			}
-			if unknown = unknown || has(unscreened); has(lapsedCheck) || has(unscreened) || has(artifactUnread) || has(facts.ArtifactCrowdedOut) {
+			if unknown = unknown || has(unscreened) || has(unconfirmedText); has(lapsedCheck) || has(unscreened) || has(artifactUnread) || has(facts.ArtifactCrowdedOut) {
 				lapsedWeight += c.Weight
 			}
 		}

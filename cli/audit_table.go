@@ -56,6 +56,11 @@ func auditSubject(s audit.Server) string {
 	if s.Listing != "" {
 		subject += " (" + s.Listing + ")"
 	}
+	if s.Publisher.Gateway {
+		subject += ", listed by " + s.Publisher.Name
+	} else if s.Publisher.Name != "" {
+		subject += ", by " + s.Publisher.Name
+	}
 	if s.Project != "" {
 		subject += ", in " + s.Project
 	}

@@ -20,8 +20,8 @@ func checkCommand(a *app) *cobra.Command {
 		Short: "Run all checks, live, on one server",
 		Long: `Run all checks, live, on one server. It runs the crawl's own code, needs no token, and writes nothing.
 
-TARGET is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], a GitHub URL, an endpoint URL, a server.json,
-or a project's folder before its release, whose package checks are skipped.
+TARGET is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], nuget:ID, cargo:NAME, oci:IMAGE, a GitHub URL,
+an endpoint URL, a server.json, or a project's folder before its release, whose package checks are skipped.
 
 Exit codes: 0 no findings; 1 findings; 2 bad input; 3 a service could not be asked.`,
 		Example: `  mcpassay check io.github.acme/notes

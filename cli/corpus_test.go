@@ -146,6 +146,7 @@ func TestRunOnRealListings(t *testing.T) {
 		t.Fatalf("%d names", len(c.rows))
 	}
 	records := d.wantRecordsAndPages(slices.Collect(maps.Keys(c.rows)))
+	d.wantPublishers(records)
 	failures := map[string]int{}
 	for name, row := range c.rows {
 		for _, check := range records[name].Latest().Checks {

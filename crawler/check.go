@@ -24,7 +24,7 @@ import (
 // Check runs every check on one server, live, and returns the record that a first crawl would write.
 // It writes nothing. When a service could not be asked, the record is pending and still holds the result.
 //
-// The target is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], oci:IMAGE, a GitHub address,
+// The target is a registry name, npm:NAME[@VERSION], pypi:NAME[==VERSION], nuget:ID, cargo:NAME, oci:IMAGE, a GitHub address,
 // an endpoint's address, a server.json, or a project's folder.
 func Check(ctx context.Context, o Options, target string) (*evidence.Record, error) {
 	layer, err := o.layer()
@@ -36,6 +36,7 @@ func Check(ctx context.Context, o Options, target string) (*evidence.Record, err
 	if err != nil {
 		return nil, err
 	}
+	draft.Gateway = listings.NewReader(layer, o.Config.Listings, o.Warn).IsGateway(ctx, draft.Name, &draft.Listing)
 	collector := collect.New(layer, o.Config.Upstream, o.Token, o.Now, o.Warn)
 	defer collector.Close()
 	collector.Prepare(ctx, []*collect.Draft{draft})
@@ -142,7 +143,7 @@ func fromImage(reference string) (listings.Server, error) {
 }
 
 func fromSources(ctx context.Context, o *Options, layer *web.Layer, name string) (listings.Server, error) {
-	const forms = "a target is a registry name, npm:NAME, pypi:NAME, oci:IMAGE, a GitHub or endpoint address, a server.json or a folder"
+	const forms = "a target is a registry name, npm:NAME, pypi:NAME, nuget:ID, cargo:NAME, oci:IMAGE, a GitHub or endpoint address, a server.json or a folder"
 	if name == "" || !strings.Contains(name, "/") && len(o.Config.Listings.Files) == 0 {
 		return listings.Server{}, badInput(fmt.Errorf("%q is no file and no server's name; %s", name, forms))
 	}

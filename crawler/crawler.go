@@ -24,6 +24,7 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/files/atomicfile"
 	"github.com/mcpassay/mcpassay/internal/runlog"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -91,9 +92,10 @@ type crawl struct {
 	store     evidence.Store
 	reviews   *reviews.Reviews
 	collector *collect.Collector
-	// planning guards memory and reviews while the plan fills them. After that they are only read.
+	// planning guards memory, gateways and reviews while the plan fills them. After that they are only read.
 	planning sync.Mutex
 	memory   carry.Memory
+	gateways subject.Gateways
 	// spread is set when there are enough servers to spread them over the week.
 	spread bool
 	// servers are all those in scope that have a listing or a record, sorted by name.

@@ -107,6 +107,7 @@ func (c *crawl) prepare(ctx context.Context, chunk []*server) []job {
 		}
 		draft := collect.NewDraft(s.name, s.listing, s.decisions, c.memory.Known(s.seen, carry.Waited(s.checkedAt, s.pending, c.Now)))
 		draft.ToolLists = s.supplied
+		draft.Gateway = c.gateways.Has(s.name, &s.listing)
 		jobs, drafts = append(jobs, job{s, draft}), append(drafts, draft)
 	}
 	c.collector.Prepare(ctx, drafts)

@@ -47,6 +47,8 @@ type server struct {
 	wasGone         string
 	critical        []string
 	hasError        bool
+	// gateway is whether its publisher was one. It is nil when it had none.
+	gateway *bool
 	// daily is set when its result may not hold for long: an advisory can be withdrawn, and a service come back.
 	daily bool
 	// quietSince is when its endpoints' silence was first put down to our network.
@@ -95,6 +97,7 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	shards := assignShards(catalogue.Servers, c.Shards)
 	for _, listed := range catalogue.Servers {
 		bySlug[evidence.Slug(listed.Name)] = listedServer(listed)
+		c.gateways.Add(listed.Name, &listed.Listing)
 	}
 	slugs, err := c.store.Slugs()
 	if err != nil {
@@ -203,6 +206,9 @@ func (c *crawl) remember(record *evidence.Record) {
 	carry.Rewind(record, c.Now)
 	c.planning.Lock()
 	defer c.planning.Unlock()
+	if record.Delisted == nil {
+		c.gateways.Add(record.Name, &record.Listing)
+	}
 	c.memory.Add(record)
 	c.reviews.Follow(record)
 }
@@ -279,6 +285,9 @@ func (s *server) describe(record *evidence.Record, now time.Time) {
 	s.after, s.quietSince = s.before, quietSince(record)
 	if latest := record.Latest(); latest != nil {
 		s.checkedAt, s.critical, s.hasError = latest.CheckedAt, latest.CriticalFailures(), carry.FirstOutage(latest) != nil
+		if by := latest.Publisher; by != nil && by.Name != "" {
+			s.gateway = new(by.Gateway)
+		}
 		s.daily = slices.Contains(s.critical, checks.Advisories) || carry.Provisional(latest)
 	}
 }

@@ -56,7 +56,8 @@ func (c *crawl) triggerOf(s *server) evidence.Trigger {
 		return evidence.TriggerNew
 	case c.Force:
 		return evidence.TriggerForced
-	case s.wasGone != "", s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), newRules:
+	case s.wasGone != "", s.seen.Listing != s.digest, s.seen.Review != reviewDigest(s.decisions), newRules,
+		s.gateway != nil && *s.gateway != c.gateways.Has(s.name, &s.listing):
 		return evidence.TriggerChanged
 	case turn:
 		return evidence.TriggerWeekly

@@ -38,6 +38,9 @@ type Claim struct {
 	// Answers are those for the versions of a package that were checked, newest first.
 	Answers []Answer `json:"answers,omitempty"`
 
+	// Signals are as in [Answer], for a subject that has no answers of its own.
+	Signals map[SignalCode]string `json:"signals,omitempty"`
+
 	Findings []Finding `json:"findings,omitempty"`
 	// Cleared are the findings, this record's or another's, that were looked for and are gone.
 	Cleared []Finding `json:"cleared,omitempty"`

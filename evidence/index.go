@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 )
@@ -22,6 +23,10 @@ type IndexEntry struct {
 	// Score and CheckedAt are null for a server with no result.
 	Score     *int       `json:"score"`
 	CheckedAt *time.Time `json:"checked_at"`
+	Method    int        `json:"method,omitempty"`
+	Publisher *Publisher `json:"publisher,omitempty"`
+	// Signals holds each code once.
+	Signals []SignalCode `json:"signals,omitempty"`
 	// Critical holds the ids of the checks that failed critically.
 	Critical       []string      `json:"critical,omitempty"`
 	Source         ListingSource `json:"source,omitempty"`
@@ -71,7 +76,12 @@ func (r *Record) Entry(now time.Time) IndexEntry {
 	}
 	// Copies, so that an entry does not keep the whole history in memory.
 	entry.Score, entry.CheckedAt = new(latest.Score), new(latest.CheckedAt)
-	entry.Critical = latest.CriticalFailures()
+	entry.Critical, entry.Method, entry.Publisher = latest.CriticalFailures(), latest.Method, latest.Publisher
+	for _, signal := range latest.SignalsAt(now) {
+		if !slices.Contains(entry.Signals, signal.Code) {
+			entry.Signals = append(entry.Signals, signal.Code)
+		}
+	}
 	entry.RepositoryLink = latest.RepositoryLink
 	entry.Packages = latest.Packages
 	if latest.Repository != nil {

@@ -80,6 +80,10 @@ type Result struct {
 	Repository *Repository `json:"repository,omitempty"`
 	Packages   []Release   `json:"packages,omitempty"`
 
+	// Publisher is nil in a result of the first release. Neither it nor Signals is scored.
+	Publisher *Publisher `json:"publisher,omitempty"`
+	Signals   []Signal   `json:"signals,omitempty"`
+
 	Checks      []Check      `json:"checks"`
 	ToolChanges *ToolChanges `json:"tool_changes,omitempty"`
 	// Decisions are the operator's decisions that bore on the result.

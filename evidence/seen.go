@@ -17,6 +17,8 @@ type Seen struct {
 	Answered []string `json:"answered,omitempty"`
 	// Account is set once a repository has been seen in the listing's io.github namespace.
 	Account *Account `json:"account,omitempty"`
+	// Owners are the GitHub accounts that bear on the publisher.
+	Owners []Owner `json:"owners,omitempty"`
 }
 
 // Account is the GitHub account that a namespace first stood for. A login can pass to another; an id cannot.
@@ -40,6 +42,9 @@ type SeenPackage struct {
 	Graph bool `json:"graph,omitempty"`
 	// Locks is set when the last archive that was read fixed its dependencies.
 	Locks bool `json:"locks,omitempty"`
+	// Released is Version's date. AttestedBefore is the release before, if that had an attestation and Version has none.
+	Released       time.Time `json:"released,omitzero"`
+	AttestedBefore string    `json:"attested_before,omitempty"`
 	// Archive is the digest of the archive read. While it and the rules hold, it is not downloaded again.
 	Archive string `json:"archive,omitempty"`
 	// Unread is the evidence code that says why the archive gave nothing.

@@ -27,6 +27,10 @@ type Subject struct {
 	// Listing is the owner when Proof is set, and else the first to claim the subject.
 	Listing string `json:"listing"`
 	Proof   Proof  `json:"proof,omitempty"`
+	// Publisher is the owner's, when both are proved. NamedBy are the proved publishers, gateways aside, whose
+	// current listings name the subject. That shows no ownership, but a policy can take their word.
+	Publisher *Publisher `json:"publisher,omitempty"`
+	NamedBy   []string   `json:"named_by,omitempty"`
 	// Since and Published order the claims on endpoints that nobody owns.
 	Since     time.Time `json:"since,omitzero"`
 	Published time.Time `json:"published,omitzero"`
@@ -60,4 +64,10 @@ type Answer struct {
 	Alone bool `json:"alone,omitempty"`
 	// Unproven is set when nothing ties the subject to the repository or the listing that was judged.
 	Unproven bool `json:"unproven,omitempty"`
+	// Publisher is set for a version that was judged alone, when its provenance shows one.
+	Publisher *Publisher `json:"publisher,omitempty"`
+	// Signals gives each one that holds with a short detail, such as advisories' ids. It leaves out
+	// [SignalFresh], which follows from Released.
+	Signals  map[SignalCode]string `json:"signals,omitempty"`
+	Released time.Time             `json:"released,omitzero"`
 }

@@ -130,6 +130,12 @@ func (e *Ecosystem) Before(a, b string) bool {
 	return order < 0
 }
 
+// Prerelease reports whether a version is one.
+func (e *Ecosystem) Prerelease(version string) bool {
+	v, err := e.order.Parse(version)
+	return err == nil && v.IsPrerelease()
+}
+
 // Same reports whether two texts are one version, as 1.2 and 1.2.0 are to Python.
 func (e *Ecosystem) Same(a, b string) bool {
 	if a == b {

@@ -9,6 +9,8 @@ type Assessment struct {
 	Findings map[string][]evidence.Finding
 	// Packages are by subject.
 	Packages map[string]Assessed
+	// Signals returns the result's as an answer gives them for a subject.
+	Signals func(key string) map[evidence.SignalCode]string
 }
 
 // Assessed is what the checks make of one package.

@@ -75,7 +75,11 @@ type Server struct {
 	// ToolLists are the lists to judge: those read now, and the last seen of any that could not be.
 	ToolLists []ToolList
 	// Local is the README of a file or folder on the user's disk.
-	Local     *evidence.Readme
+	Local *evidence.Readme
+	// Gateway is set when the listing's namespace lists many other people's servers.
+	Gateway bool
+	// Owners are the GitHub accounts that could be its publisher, as far as they are known.
+	Owners    []evidence.Owner
 	Decisions []evidence.Decision
 	Past      Past
 }
@@ -95,6 +99,8 @@ type GitHubRepo struct {
 	ID int64
 	// OwnerID is the id of the owning account, which outlasts its login. It is 0 if GitHub did not say.
 	OwnerID int64
+	// Organization is set when the owning account is one.
+	Organization bool
 	// FullName is owner/name in GitHub's spelling, after any rename.
 	FullName string
 	// Blocked is set when GitHub has disabled access. The other fields may then be empty.

@@ -23,6 +23,8 @@ type Known struct {
 	Suspects func(key string) [][2]string
 	// SignInFresh tells that an endpoint's OAuth metadata need not be asked for yet. It may be nil.
 	SignInFresh func(endpoint string, now time.Time) bool
+	// Owners are by login. The map is shared, and must not be changed.
+	Owners map[string]evidence.Owner
 	// Waited is set when the server has waited long enough for a late dependency graph.
 	Waited bool
 }
@@ -38,6 +40,8 @@ type KnownPackage struct {
 	Version string
 	// Locks is set when its last archive fixed its dependencies.
 	Locks bool
+	// Lineage is that of Version. It is zero if that could not be had.
+	Lineage Lineage
 }
 
 // Past is what the checks are told of earlier runs.
@@ -49,9 +53,12 @@ type Past struct {
 	// Standing are the subjects' own findings that could not be looked for again, by subject.
 	Standing map[string][]evidence.Finding
 
-	// Link and LinkBasis are the last result's, if that covered the same things. They hold while an outage hides what decides them.
+	// Link, LinkBasis and Publisher are the last result's, if that covered the same things. They hold while an outage hides what decides them.
 	Link      evidence.Link
 	LinkBasis string
+	Publisher *evidence.Publisher
+	// Signals are the last result's, each with the date when it was seen.
+	Signals []evidence.Signal
 
 	// Checks are those of the last result. A check that cannot look keeps their findings.
 	Checks []evidence.Check

@@ -43,6 +43,7 @@ type Package struct {
 	// Dependencies is absent when there is no usable graph.
 	Dependencies Fact[Dependencies]
 	Archive      Fact[Archive]
+	Lineage      Fact[Lineage]
 }
 
 // OtherHost is the [Package.Unchecked] of a package that is not on its public registry.
@@ -146,8 +147,10 @@ type Advisory struct {
 	ID        string
 	Critical  bool
 	Malicious bool
-	Package   string
-	Version   string
+	// High is the rating below critical.
+	High    bool
+	Package string
+	Version string
 	// Path leads from the checked package to the affected one. It is empty for the package's own advisories.
 	Path  []string
 	Fixed string

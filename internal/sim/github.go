@@ -22,8 +22,10 @@ func message(text string) object { return object{"message": text} }
 func (s *Services) githubRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /graphql", s.graphql)
+	mux.HandleFunc("GET /users/{login}", s.restAccount)
+	mux.HandleFunc("GET /orgs/{login}", s.restAccount)
 	for tail, answer := range map[string]func(*Repo, *http.Request) (int, any){
-		"": restRepo, "/commits": restCommits, "/releases/latest": restRelease,
+		"": s.restRepo, "/commits": restCommits, "/releases/latest": restRelease,
 		"/readme": restReadme, "/readme/{path...}": restReadme, "/contents": restContents, "/contents/{path...}": restContents,
 		"/releases/tags/{tag}": restTaggedRelease, "/attestations/{digest}": s.restAttestations,
 	} {
@@ -74,9 +76,9 @@ func (s *Services) rest(w http.ResponseWriter, r *http.Request, answer func(*Rep
 	}
 }
 
-func restRepo(repo *Repo, _ *http.Request) (int, any) {
+func (s *Services) restRepo(repo *Repo, _ *http.Request) (int, any) {
 	return http.StatusOK, object{
-		"id": repo.ID(), "owner": object{"id": repo.ownerID()}, "full_name": repo.Path, "private": false, "archived": repo.Archived, "disabled": false,
+		"id": repo.ID(), "owner": object{"id": repo.ownerID(), "type": s.ownerKind(repo)}, "full_name": repo.Path, "private": false, "archived": repo.Archived, "disabled": false,
 		"stargazers_count": repo.Stars, "license": orNull(repo.License != "", object{"spdx_id": repo.License}),
 	}
 }

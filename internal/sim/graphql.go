@@ -78,7 +78,7 @@ func (s *Services) graphql(w http.ResponseWriter, r *http.Request) {
 		case repo.AllowList:
 			fail("FORBIDDEN", allowListMessage)
 		default:
-			data[alias] = repo.node(field, request.Variables)
+			data[alias] = repo.node(s.ownerKind(repo), field, request.Variables)
 		}
 	}
 	reply(w, http.StatusOK, object{"data": data, "errors": orNull(len(errs) > 0, errs)})
@@ -103,11 +103,11 @@ func topFields(query string) (fields []string, balanced bool) {
 }
 
 // node answers with just the fields that the selection names.
-func (r *Repo) node(selection string, variables map[string]string) object {
+func (r *Repo) node(ownerKind, selection string, variables map[string]string) object {
 	node := object{}
 	for name, value := range (object{
 		"databaseId": r.ID(), "nameWithOwner": r.Path, "isPrivate": false, "isArchived": r.Archived, "isDisabled": false, "stargazerCount": r.Stars,
-		"owner":            object{"databaseId": r.ownerID()},
+		"owner":            object{"databaseId": r.ownerID(), "__typename": ownerKind},
 		"licenseInfo":      orNull(r.License != "", object{"spdxId": r.License}),
 		"latestRelease":    orNull(!r.Released.IsZero(), object{"publishedAt": r.Released}),
 		"defaultBranchRef": orNull(!r.Committed.IsZero(), object{"target": object{"oid": r.commit(), "committedDate": r.Committed}}),

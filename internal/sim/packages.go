@@ -72,7 +72,7 @@ func (s *Services) npmVersion(r *http.Request, p *Package, release *Release) obj
 		dist["attestations"] = object{"url": "https://npm.example/-/npm/v1/attestations/" + url.PathEscape(p.Name) + "@" + release.Version}
 	}
 	return object{
-		"bin": orNull(!release.Library, object{"start": "index.js"}), "maintainers": p.Owners,
+		"bin": orNull(!release.Library, object{"start": "index.js"}), "maintainers": p.Owners, "scripts": release.Scripts,
 		"name": p.Name, "version": release.Version, "license": release.License, "mcpName": release.Server, "dist": dist,
 		"description": release.Description, "dependencies": release.declared(p),
 		"repository": orNull(release.Repository != "", object{"type": "git", "url": release.Repository}),

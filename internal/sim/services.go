@@ -137,9 +137,9 @@ func (s *Services) ConfigTOML() string {
 // TOML writes the [listings] and [upstream] tables of a configuration from [Services.Config].
 func TOML(c config.Config) string {
 	up := c.Upstream
-	return fmt.Sprintf("[listings]\nregistries = [%q]\nofficial = %[1]q\n\n[upstream]\ngithub = %q\nnpm = %q\npypi = %q\nnuget = %q\ncrates = %q\ndepsdev = %q\nosv = %q\n"+
+	return fmt.Sprintf("[listings]\nregistries = [%q]\nofficial = %[1]q\npopular = %v\n\n[upstream]\ngithub = %q\nnpm = %q\npypi = %q\nnuget = %q\ncrates = %q\ndepsdev = %q\nosv = %q\n"+
 		"scorecard = %q\nsigstore_root = %q\nallow_private = %v\nrequests_per_second = %.0f\n",
-		c.Listings.Official, up.GitHub, up.NPM, up.PyPI, up.NuGet, up.Crates, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot, up.AllowPrivate, up.RequestsPerSecond)
+		c.Listings.Official, c.Listings.Popular, up.GitHub, up.NPM, up.PyPI, up.NuGet, up.Crates, up.DepsDev, up.OSV, up.Scorecard, up.SigstoreRoot, up.AllowPrivate, up.RequestsPerSecond)
 }
 
 // base returns a service's address by the door that a request came through.

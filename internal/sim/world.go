@@ -22,6 +22,8 @@ type World struct {
 	Packages   []*Package
 	Images     []*Image
 	Advisories []*Advisory
+	// Accounts are keyed by login, in lower case.
+	Accounts map[string]Account
 	// Endpoints and Files are keyed by URL. A server's own endpoint needs no entry.
 	Endpoints map[string]*mcpsim.Endpoint
 	Files     map[string]string
@@ -45,7 +47,7 @@ type Server struct {
 	Endpoint *mcpsim.Endpoint
 }
 
-// Package is a package on npm or PyPI.
+// Package is a package on a registry.
 type Package struct {
 	Registry, Name string
 	Owners         []string
@@ -74,6 +76,8 @@ type Release struct {
 	// Server is the name that the package gives as its own.
 	Server     string
 	Deprecated bool
+	// Scripts are npm's, by name.
+	Scripts map[string]string
 	// Library is set for an npm release that installs no command.
 	Library bool
 	// Tools are written into the archive as source code, unless Archive is set.

@@ -75,11 +75,9 @@ func isPublic(p evidence.Package, result *evidence.Result) bool {
 
 // domainProof applies when an endpoint's host is in the domain that the listing's namespace spells backwards.
 func domainProof(name string, source evidence.ListingSource, endpoint string) evidence.Proof {
-	namespace, _, _ := strings.Cut(strings.ToLower(name), "/")
-	labels := strings.Split(namespace, ".")
-	slices.Reverse(labels)
+	domain := Spelt(name)
 	switch address, _ := ParseAddress(endpoint); {
-	case source == evidence.SourcePage, len(labels) < 2, !strings.HasSuffix("."+address.Hostname, "."+strings.Join(labels, ".")):
+	case source == evidence.SourcePage, !strings.Contains(domain, "."), !Within(address.Hostname, domain):
 		return ""
 	case source == evidence.SourceOfficial:
 		return evidence.ProofDomain

@@ -13,8 +13,8 @@ import (
 
 // Directory looks subjects up, as they stand at one time.
 type Directory struct {
-	subjects []evidence.Subject
-	now      time.Time
+	subjects       []evidence.Subject
+	now, generated time.Time
 	// shelves files each subject under its key, or an endpoint with a query under its rarest parameter.
 	shelves map[shelf][]int
 }
@@ -23,7 +23,7 @@ type shelf struct{ key, parameter, value string }
 
 // New indexes subjects. The time matters, since a copy of them ages.
 func New(all evidence.Subjects, now time.Time) *Directory {
-	d := &Directory{subjects: all.Subjects, now: now, shelves: make(map[shelf][]int, len(all.Subjects))}
+	d := &Directory{subjects: all.Subjects, now: now, generated: all.GeneratedAt, shelves: make(map[shelf][]int, len(all.Subjects))}
 	counts := map[shelf]int{}
 	for _, s := range d.subjects {
 		for _, at := range shelvesOf(QueryOf(s.Key))[1:] {
@@ -51,6 +51,9 @@ func shelvesOf(q Query) []shelf {
 
 // Subjects returns all of them, sorted by key.
 func (d *Directory) Subjects() []evidence.Subject { return d.subjects }
+
+// Stale reports whether this copy is too old to carry any mark.
+func (d *Directory) Stale() bool { return evidence.IsStale(d.generated, d.now) }
 
 // Owns reports whether a claim is that of an owner, given all the other listings.
 func (d *Directory) Owns(c evidence.Claim) bool {
@@ -113,6 +116,10 @@ func (d *Directory) Ask(q Query) Reply {
 	if s.Kind == OCI {
 		r.Answer, r.OtherVersion = imageAnswer(s, q.Version, d.now)
 		version = r.Version
+	}
+	// An earlier version may have been another listing's.
+	if r.Listing == "" && !r.Alone {
+		r.Publisher = s.Publisher
 	}
 	r.Version, r.Listing = version, cmp.Or(r.Listing, s.Listing)
 	for _, match := range matches {

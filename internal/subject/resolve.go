@@ -93,11 +93,14 @@ func resolve(stakes []*stake, now time.Time) evidence.Subject {
 		// The owner that speaks is the one whose verdict an unpinned command gets.
 		at := max(0, slices.IndexFunc(s.Answers, func(a evidence.Answer) bool { return a.Version == s.Latest }))
 		speaker = owners[max(0, slices.IndexFunc(owners, func(o *stake) bool { return o.Entry.Name == s.Answers[at].Listing }))]
-		s.Proof = cmp.Or(speaker.Proof, evidence.ProofOperator)
+		if s.Proof = cmp.Or(speaker.Proof, evidence.ProofOperator); Proved(speaker.Proof) {
+			s.Publisher = speaker.provedPublisher()
+		}
 	} else if speaker.Kind == Remote {
 		s.Since, s.Published = speaker.Since, speaker.Published
 	}
 	s.Key, s.Kind, s.Name, s.Listing = speaker.Subject, speaker.Kind, speaker.Name, speaker.Entry.Name
+	s.NamedBy = namedBy(claimants)
 	for _, c := range stakes {
 		for _, name := range append([]string{c.Name}, c.Spellings...) {
 			if len(s.Findings)+len(s.Advisories) > 0 && len(s.Spellings) < maxSpellings && name != s.Name && !slices.Contains(s.Spellings, name) {
@@ -234,12 +237,16 @@ func listingAnswer(s *stake, now time.Time) evidence.Answer {
 	e := &s.Entry
 	return aged(evidence.Answer{
 		Verdict: e.Verdict, Listing: e.Name, Score: e.Score, CheckedAt: *cmp.Or(e.CheckedAt, &time.Time{}), RepositoryLink: e.RepositoryLink, Critical: e.Critical,
+		Signals: s.Signals,
 	}, now)
 }
 
 // borrowedAnswer is for what nobody owns and no check covers by itself. An endpoint was at least probed for its claimant.
 func borrowedAnswer(first *stake, now time.Time) evidence.Answer {
 	answer := withoutFaults(listingAnswer(first, now))
+	// A stranger cannot deprecate it.
+	answer.Signals = maps.Clone(answer.Signals)
+	delete(answer.Signals, evidence.SignalDeprecated)
 	if first.Kind != Remote {
 		if answer.Score, answer.RepositoryLink = nil, evidence.LinkUnconfirmed; isCurrent(answer.Verdict) {
 			answer.Verdict = evidence.VerdictInsufficientData

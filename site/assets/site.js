@@ -49,11 +49,18 @@ function parse(typed) {
   return { text: text.slice(0, 300), pasted: Boolean(target) };
 }
 
+// publisherOf is empty when none is proved.
+function publisherOf(index, i) {
+  if (index.proof[i] < 0) return "";
+  const namespace = index.text[i].slice(0, index.text[i].indexOf("/")).toLowerCase();
+  return index.publishers[i] ?? (namespace.startsWith("io.github.") ? "github.com/" + namespace.slice(10) : namespace.split(".").reverse().join("."));
+}
+
 // prepare turns the index's columns into rows, the best known first.
 function prepare(index) {
   const order = [...index.text.keys()].sort((a, b) => index.rank[b] - index.rank[a]);
   const rows = order.map((i) => {
-    const folded = fold(index.text[i] + "\t");
+    const folded = fold(index.text[i] + "\t" + publisherOf(index, i));
     const title = folded.indexOf("\t", folded.indexOf("\t") + 1);
     return { i, folded, title, keys: folded.indexOf("\t", title + 1) };
   });
@@ -73,16 +80,17 @@ function containing(index, text) {
 }
 
 // find returns the positions of matching servers: exact identities, then names and titles, then the rest.
-function find(index, query, verdict, kind) {
+function find(index, query, { verdict, kind, publisher }) {
   const text = fold(query.text);
   const words = text.split(" ");
   const wantedVerdict = index.verdicts.indexOf(verdict);
   const wantedKind = kind ? 1 << index.kinds.indexOf(kind) : -1;
+  const wantedProof = index.proofs.indexOf(publisher);
   const asName = text + "\t", asKey = "\t" + asName;
   const mayBeExact = words.length === 1 && text.length > 1;
   const exact = [], named = [], rest = [];
   for (const { i, folded, title, keys } of containing(index, text)) {
-    if ((verdict && index.verdict[i] !== wantedVerdict) || !(index.kind[i] & wantedKind)) continue;
+    if ((verdict && index.verdict[i] !== wantedVerdict) || !(index.kind[i] & wantedKind) || (publisher && index.proof[i] !== wantedProof)) continue;
     if (mayBeExact && (folded.startsWith(asName) || folded.includes(asKey, keys))) exact.push(i);
     else (words.every((word) => folded.indexOf(word) < title) ? named : rest).push(i);
   }
@@ -99,7 +107,8 @@ function element(tag, text, className) {
 
 function setUpSearch(form) {
   const [status, found, results, more, browse] = ["status", "found", "results", "more", "browse"].map((id) => document.getElementById(id));
-  const { q, verdict, kind } = form.elements;
+  const { q, verdict, kind, publisher } = form.elements;
+  const filters = () => ({ verdict: verdict.value, kind: kind.value, publisher: publisher.value });
   const hint = status.textContent;
   const label = (select, value) => [...select.options].find((option) => option.value === value).text;
   let index, loading, hits = [];
@@ -115,8 +124,10 @@ function setUpSearch(form) {
     const labels = index.kinds.filter((_, bit) => index.kind[i] & (1 << bit)).map((id) => label(kind, id));
     if (index.critical.includes(i)) labels.unshift(status.dataset.critical);
     if (!index.page[i]) labels.push(status.dataset.record);
-    const item = element("li", "");
-    item.append(link, tag, element("code", link.textContent === name ? "" : name), element("p", description), element("small", labels.join(" · ")));
+    const [item, names, by] = [element("li", ""), element("div", ""), publisherOf(index, i)];
+    names.append(element("code", link.textContent === name ? "" : name), " ",
+      element("i", by && status.dataset[index.proofs[index.proof[i]] === "gateway" ? "gateway" : "by"].replace("{name}", () => by)));
+    item.append(link, tag, names, element("p", description), element("small", labels.join(" · ")));
     return item;
   }
 
@@ -134,7 +145,7 @@ function setUpSearch(form) {
 
   function update() {
     const query = parse(q.value);
-    const chosen = Object.entries({ q: query.text, verdict: verdict.value, kind: kind.value }).filter(([, value]) => value);
+    const chosen = Object.entries({ q: query.text, ...filters() }).filter(([, value]) => value);
     const search = chosen.length ? "?" + new URLSearchParams(chosen) : "";
     for (const link of document.querySelectorAll(".language")) link.search = search;
     browse.hidden = Boolean(search);
@@ -150,7 +161,7 @@ function setUpSearch(form) {
   }
 
   function show(query) {
-    const answer = find(index, query, verdict.value, kind.value);
+    const answer = find(index, query, filters());
     // Laying rows out costs more than finding them, so those that stay in place are left alone.
     let same = 0;
     while (same < Math.min(FIRST_ROWS, hits.length) && hits[same] === answer.hits[same]) same++;
@@ -162,8 +173,8 @@ function setUpSearch(form) {
   }
 
   const initial = new URLSearchParams(location.search);
-  for (const field of [q, verdict, kind]) field.value = initial.get(field.name) ?? field.value;
-  for (const select of [verdict, kind]) select.selectedIndex = Math.max(select.selectedIndex, 0);
+  for (const field of [q, verdict, kind, publisher]) field.value = initial.get(field.name) ?? field.value;
+  for (const select of [verdict, kind, publisher]) select.selectedIndex = Math.max(select.selectedIndex, 0);
   form.addEventListener("input", update);
   form.addEventListener("submit", (event) => { event.preventDefault(); results.querySelector("a")?.focus(); });
   q.addEventListener("focus", load);

@@ -63,9 +63,9 @@ func Load(ctx context.Context, source string, now time.Time) (*subject.Directory
 	case file.Format != evidence.Format:
 		return nil, fmt.Errorf("%s: it has format %d, and this mcpassay reads format %d", name, file.Format, evidence.Format)
 	case file.Subjects == nil:
-		return subject.New(subject.FromIndex(file.Index, now), now), nil
+		file.Subjects = subject.FromIndex(file.Index, now).Subjects
 	}
-	return subject.New(evidence.Subjects{Subjects: file.Subjects}, now), nil
+	return subject.New(evidence.Subjects{GeneratedAt: file.GeneratedAt, Subjects: file.Subjects}, now), nil
 }
 
 func readFile(path, within string) (name string, data []byte, err error) {

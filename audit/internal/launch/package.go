@@ -19,7 +19,7 @@ var (
 	interpreters = strings.Fields("node tsx ts-node python python3 mcp fastmcp sh bash")
 )
 
-// Package returns the identity of an npm or PyPI package, at a version, tag or range that may be empty.
+// Package returns the identity of a package, at a version, tag or range that may be empty.
 func Package(registry, name, version string) (Identity, bool) {
 	if !ecosystem.Valid(registry, name) || strings.HasPrefix(name, "-") {
 		return Identity{}, false

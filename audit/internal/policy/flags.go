@@ -1,24 +1,32 @@
 package policy
 
+import "github.com/mcpassay/mcpassay/evidence"
+
 // Flag is a kind of finding.
 type Flag struct{ Code, Summary, Help string }
 
 // The codes of the flags. The last four come from the policy.
 const (
-	Critical      = "critical"
-	Lookalike     = "lookalike"
-	PlainHTTP     = "plain_http"
-	Unknown       = "unknown"
-	Stale         = "stale"
-	Unproven      = "unproven"
-	Unpinned      = "unpinned"
-	OtherVersion  = "other_version"
-	Unchecked     = "unchecked"
-	ExtraCode     = "extra_code"
-	LowVerdict    = "verdict"
-	LowScore      = "score"
-	Link          = "repository_link"
-	WaiverExpired = "waiver_expired"
+	Critical       = "critical"
+	Lookalike      = "lookalike"
+	PlainHTTP      = "plain_http"
+	Unknown        = "unknown"
+	Stale          = "stale"
+	Unproven       = "unproven"
+	Unpinned       = "unpinned"
+	OtherVersion   = "other_version"
+	Unchecked      = "unchecked"
+	ExtraCode      = "extra_code"
+	InstallScript  = string(evidence.SignalInstallScript)
+	Fresh          = string(evidence.SignalFresh)
+	Deprecated     = string(evidence.SignalDeprecated)
+	Advisory       = string(evidence.SignalAdvisory)
+	ProvenanceLost = string(evidence.SignalProvenanceLost)
+	ToolsUnseen    = string(evidence.SignalToolsUnseen)
+	LowVerdict     = "verdict"
+	LowScore       = "score"
+	Link           = "repository_link"
+	WaiverExpired  = "waiver_expired"
 )
 
 // Flags describes every flag.
@@ -33,6 +41,12 @@ var Flags = []Flag{
 	{OtherVersion, "Another version was checked", "Use the version that was checked."},
 	{Unchecked, "The package checks did not cover what runs", "Use a checked release, if the server has one."},
 	{ExtraCode, "The command installs or runs something else too", "Review the rest of the command."},
+	{InstallScript, "Installing it runs a script", "Read the script on the server's page."},
+	{Fresh, "The release is very new", "Pin the release before it, or wait: most malware is found within days."},
+	{Deprecated, "The server is deprecated or its repository archived", "Look for its successor."},
+	{Advisory, "It or a dependency has a high advisory", "See the server's page for the path and the fix."},
+	{ProvenanceLost, "Its attestation fails or has gone", "Make sure that the publisher made this release."},
+	{ToolsUnseen, "Its tools were not seen, or only some", "List its tools in your client, and run 'mcpassay scan' on them."},
 	{LowVerdict, "The verdict is below the policy's minimum", "Remove the server, or add a waiver."},
 	{LowScore, "The score is below the policy's minimum", "Remove the server, or add a waiver."},
 	{Link, "The repository link is not confirmed", "Remove the server, or add a waiver."},

@@ -15,6 +15,10 @@ type Policy struct {
 	MinVerdict           evidence.Verdict `toml:"min_verdict"`
 	MinScore             int              `toml:"min_score"`
 	RequireConfirmedLink bool             `toml:"require_confirmed_link"`
+	// TrustedPublishers are domains and GitHub accounts whose word meets the three keys above.
+	TrustedPublishers []string `toml:"trusted_publishers"`
+	// MinReleaseAgeDays is the age under which a release is flagged as fresh.
+	MinReleaseAgeDays int `toml:"min_release_age_days"`
 	// FailOn holds the flags that fail a server, beside those that the keys above raise.
 	FailOn  []string `toml:"fail_on"`
 	Waivers []Waiver `toml:"waivers"`
@@ -22,7 +26,7 @@ type Policy struct {
 
 // ForAudit returns the defaults of an audit, which fails only what is known to be wrong.
 func ForAudit() Policy {
-	return Policy{MinVerdict: evidence.VerdictUnknown, FailOn: []string{Critical, Lookalike, PlainHTTP}}
+	return Policy{MinVerdict: evidence.VerdictUnknown, MinReleaseAgeDays: 3, FailOn: []string{Critical, Lookalike, PlainHTTP}}
 }
 
 // ForAllowlist returns the defaults of an allowlist, which admits only what is known to be right.
@@ -54,6 +58,12 @@ func (p *Policy) Load(path string) error {
 	}
 	if p.MinScore < 0 || p.MinScore > 100 {
 		return file.Errorf("min_score", 0, "must be from 0 to 100")
+	}
+	if p.MinReleaseAgeDays < 0 || p.MinReleaseAgeDays > 365 {
+		return file.Errorf("min_release_age_days", 0, "must be from 0 to 365")
+	}
+	if err := normalizePublishers(p.TrustedPublishers); err != nil {
+		return file.Errorf("trusted_publishers", 0, "%v", err)
 	}
 	if err := normalizeFlags(p.FailOn); err != nil {
 		return file.Errorf("fail_on", 0, "%v", err)

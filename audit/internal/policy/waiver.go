@@ -12,7 +12,7 @@ import (
 
 // Waiver accepts one server for a time, although it fails the policy.
 type Waiver struct {
-	// Server is a listing's name, npm:NAME, pypi:NAME, oci:IMAGE, git:URL, an endpoint's URL or local:NAME.
+	// Server is a listing's name, a package as KIND:NAME, git:URL, an endpoint's URL or local:NAME.
 	Server string `toml:"server"`
 	// Version and Flags, when set, narrow the waiver.
 	Version string   `toml:"version"`
@@ -91,7 +91,7 @@ func (w *Waiver) prepare() error {
 	}
 	switch {
 	case !ok:
-		return errors.New("server must be a listing's name, npm:NAME, pypi:NAME, oci:IMAGE, git:URL, local:NAME or a URL without a query; a version has its own key")
+		return errors.New("server must be a listing's name, npm:NAME, pypi:NAME, nuget:ID, cargo:NAME, oci:IMAGE, git:URL, local:NAME or a URL without a query; a version has its own key")
 	case w.Reason == "":
 		return errors.New("a waiver needs a reason")
 	case w.Expires.start.IsZero():

@@ -25,7 +25,9 @@ type story struct {
 	events [weeks][]func(now time.Time)
 	// reviews is the operator's reviews.toml.
 	reviews string
-	store   evidence.Store
+	// packages are listed by themselves.
+	packages []string
+	store    evidence.Store
 }
 
 // in makes something happen just before the crawl of a week, counted from 0.
@@ -43,6 +45,13 @@ func Crawl(ctx context.Context, store evidence.Store, now time.Time, warn func(e
 	}
 	defer services.Close()
 	options := crawler.Options{Config: services.Config(), Network: services.Network(), Token: "fictional", Warn: warn, Progress: func(int, int) {}}
+
+	options.Config.Listings.Packages, options.Config.Listings.Files = s.packages, []string{filepath.Join(store.Dir, "listings.toml")}
+	for name, text := range ownFiles {
+		if err := os.WriteFile(filepath.Join(store.Dir, name), []byte(text), 0o600); err != nil {
+			return config.Config{}, runlog.Summary{}, err
+		}
+	}
 
 	var summary runlog.Summary
 	for week := range weeks {

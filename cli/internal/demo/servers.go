@@ -48,6 +48,9 @@ func (s *story) tell() {
 	s.endpoints()
 	s.neutral()
 	s.reviewed()
+	s.kinds()
+	s.publishers()
+	s.signals()
 }
 
 func (s *story) verified() {
@@ -171,11 +174,14 @@ func (s *story) endpoints() {
 func (s *story) neutral() {
 	signIn := s.add("vault/payments", npm, "Vault Payments", "Payments, refunds and payouts. Needs sign-in.", "payment").Hosted()
 	signIn.Listing.Repository, signIn.Endpoint.Mode = "", mcpsim.SignIn
+	oauth := mcpsim.OAuth{Issuer: "https://id.vault.example", Scopes: []string{"payments:read", "refunds:write"}, PKCE: []string{"S256"}, Dynamic: true}
+	s.Files = oauth.Files(signIn.Listing.Remotes[0].URL)
 
 	s.add("atlas/wiki", npm, "Atlas Wiki", "An open, hosted encyclopedia search.", "article").Hosted().Repo.Scorecard = 0
 
-	image := s.add("dock/catalog", npm, "Dock Catalog", "A data catalogue, shipped as a container or hosted for each customer.", "table").Hosted()
-	image.Listing.Packages, image.Repo.Scorecard = []evidence.Package{{Registry: "oci", Name: "images.example/dock/catalog:2.3"}}, 0
+	image := s.add("dock/catalog", npm, "Dock Catalog", "A data catalogue, shipped as a container or hosted for each customer.", "table")
+	image.Containerized("images.example/dock/catalog")
+	image.Image.Build, image.Repo.Scorecard = nil, 0
 	image.Listing.Remotes[0].URL = "https://{customer}.dock.example/mcp"
 
 	fresh := s.add("sapling/tasks", npm, "Sapling Tasks", "A to-do list, published yesterday.", "task").Local()

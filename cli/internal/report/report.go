@@ -71,11 +71,21 @@ func overview(r *evidence.Record) []string {
 		}
 		lines = append(lines, "Conditions not met: "+strings.Join(unmet, "; ")+".")
 	}
+	if result.Publisher != nil {
+		who, how := english().Publisher(result.Publisher)
+		lines = append(lines, who+". "+how)
+	}
 	for _, p := range result.Packages {
 		lines = append(lines, safetext.Line(strings.TrimSpace("Package: "+p.Registry+" "+p.Name+" "+p.Version)))
 	}
 	if result.Repository != nil {
 		lines = append(lines, safetext.Line(fmt.Sprintf("Repository: %s (link %s)", result.Repository.URL, result.RepositoryLink)))
+	}
+	for _, signal := range result.Signals {
+		sentence := english().Evidence(signal.Evidence)
+		if lines = append(lines, "Not scored: "+sentence.Text); sentence.Quote != "" {
+			lines[len(lines)-1] += " “" + sentence.Quote + "”"
+		}
 	}
 	return lines
 }

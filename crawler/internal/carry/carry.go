@@ -24,13 +24,21 @@ type Memory struct {
 	found, cleared map[string][]evidence.Finding
 	// accounts holds the earliest for each namespace.
 	accounts map[string]evidence.Account
-	signIns  signIns
+	// owners holds the newest for each login.
+	owners  map[string]evidence.Owner
+	signIns signIns
 }
 
 // Add takes in a record.
 func (m *Memory) Add(r *evidence.Record) {
 	if m.found == nil {
 		m.found, m.cleared, m.accounts = map[string][]evidence.Finding{}, map[string][]evidence.Finding{}, map[string]evidence.Account{}
+		m.owners = map[string]evidence.Owner{}
+	}
+	for _, owner := range r.Seen.Owners {
+		if old, known := m.owners[owner.Login]; !known || cmp.Or(owner.At.Compare(old.At), cmp.Compare(owner.ID, old.ID), strings.Compare(owner.Domain, old.Domain)) > 0 {
+			m.owners[owner.Login] = owner
+		}
 	}
 	m.signIns.add(r)
 	for _, c := range subject.Claims(r) {
@@ -39,16 +47,11 @@ func (m *Memory) Add(r *evidence.Record) {
 		}
 	}
 	if account := r.Seen.Account; account != nil {
-		first, known := m.accounts[namespace(r.Name)]
+		first, known := m.accounts[subject.Namespace(r.Name)]
 		if !known || cmp.Or(account.Since.Compare(first.Since), cmp.Compare(account.ID, first.ID)) < 0 {
-			m.accounts[namespace(r.Name)] = evidence.Account{ID: account.ID, Since: account.Since}
+			m.accounts[subject.Namespace(r.Name)] = evidence.Account{ID: account.ID, Since: account.Since}
 		}
 	}
-}
-
-func namespace(name string) string {
-	first, _, _ := strings.Cut(name, "/")
-	return strings.ToLower(first)
 }
 
 // Next is a record's next state, but for what the checks will add.
@@ -70,7 +73,7 @@ func (m *Memory) Apply(s *facts.Server, last *evidence.Record, now time.Time) *N
 	for _, c := range n.claims {
 		s.Past.Proofs[c.Subject] = c.Proof
 	}
-	if s.Past.Account = m.accounts[namespace(s.Name)]; last.Seen.Account != nil {
+	if s.Past.Account = m.accounts[subject.Namespace(s.Name)]; last.Seen.Account != nil {
 		s.Past.Account = *last.Seen.Account
 	}
 	seen := usable(last.Seen)
@@ -125,6 +128,9 @@ func Rewind(r *evidence.Record, now time.Time) (changed bool) {
 		}
 	}
 	back(&cmp.Or(r.Pending, &evidence.Pending{}).Since, &cmp.Or(r.Delisted, &evidence.Delisted{}).Since, &cmp.Or(r.Seen.Account, &evidence.Account{}).Since)
+	for i := range r.Seen.Owners {
+		back(&r.Seen.Owners[i].At)
+	}
 	for i := range r.SignIns {
 		back(&r.SignIns[i].AskedAt, &r.SignIns[i].SeenAt)
 	}

@@ -57,7 +57,9 @@ func (n *Next) subjects(a *facts.Assessment, adopt bool) []evidence.Claim {
 			c.Name, c.Dropped, c.Operator, c.Proof = named.Name, false, named.Operator, cmp.Or(a.Packages[c.Subject].Proof, named.Proof, c.Proof)
 			c.Owned = c.Owned || subject.Proved(c.Proof)
 		}
-		n.learnPackage(c, a)
+		if n.learnPackage(c, a); adopt && len(c.Answers) == 0 {
+			c.Signals = a.Signals(c.Subject)
+		}
 		n.learnFindings(c, a.Findings[c.Subject])
 	}
 	return bounded(claims)
@@ -160,7 +162,7 @@ func bounded(claims []evidence.Claim) []evidence.Claim {
 	names, size := 0, 0
 	for _, c := range claims {
 		if c.Dropped {
-			c.Answers, c.Tags = nil, nil
+			c.Answers, c.Tags, c.Signals = nil, nil, nil
 		}
 		own := encodedSize(c)
 		if own > maxClaims/4 {

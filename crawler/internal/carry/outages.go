@@ -49,7 +49,11 @@ func bridgeOutages(s *facts.Server, last *evidence.Record, decided map[string][]
 		})
 	sameRest := slices.Equal(last.Listing.Remotes, s.Listing.Remotes) && sameReleases(s, last)
 	if sameRest && last.Listing.Repository == s.Listing.Repository && last.Seen.Rules == Rules() {
-		s.Past.Link, s.Past.LinkBasis = latest.RepositoryLink, latest.LinkBasis
+		s.Past.Link, s.Past.LinkBasis, s.Past.Publisher = latest.RepositoryLink, latest.LinkBasis, latest.Publisher
+	}
+	for _, signal := range latest.Signals {
+		signal.SeenAt = cmp.Or(signal.SeenAt, latest.CheckedAt)
+		s.Past.Signals = append(s.Past.Signals, signal)
 	}
 	for _, c := range latest.Checks {
 		ofRepository := c.ID == string(facts.Scorecard)

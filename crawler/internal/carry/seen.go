@@ -13,6 +13,7 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // revision is raised when a check or a collector changes what a server can be judged to be.
@@ -46,7 +47,7 @@ func usable(seen evidence.Seen) evidence.Seen {
 // Known returns what the collector may take as read, and what it must look for.
 func (m *Memory) Known(seen evidence.Seen, waited bool) facts.Known {
 	seen = usable(seen)
-	known := facts.Known{Readme: seen.Readme, Packages: map[string]facts.KnownPackage{}, Waited: waited, Sought: m.sought, Suspects: m.suspects}
+	known := facts.Known{Readme: seen.Readme, Packages: map[string]facts.KnownPackage{}, Waited: waited, Sought: m.sought, Suspects: m.suspects, Owners: m.owners}
 	known.SignInFresh = m.signIns.fresh
 	for _, p := range slices.Backward(seen.Packages) {
 		key := ecosystem.Key(p.Registry, p.Name)
@@ -57,7 +58,9 @@ func (m *Memory) Known(seen evidence.Seen, waited bool) facts.Known {
 		if slices.ContainsFunc(m.bearing(p.Registry, key, p.Version), func(f evidence.Finding) bool { return f.Version != "" && f.Version != p.Version }) {
 			p.Archive = ""
 		}
-		known.Packages[key] = facts.KnownPackage{Archive: p.Archive, Version: cmp.Or(p.Version, p.LastVersion), Locks: p.Locks}
+		known.Packages[key] = facts.KnownPackage{
+			Archive: p.Archive, Version: cmp.Or(p.Version, p.LastVersion), Locks: p.Locks, Lineage: facts.Lineage{Released: p.Released, AttestedBefore: p.AttestedBefore},
+		}
 	}
 	return known
 }
@@ -91,7 +94,7 @@ func fillArchives(s *facts.Server, seen *evidence.Seen) {
 // nextSeen returns what the next run will compare. What could not be read now stays as it was last seen.
 // cut holds the origins whose tools could not all be stored.
 func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now time.Time) evidence.Seen {
-	seen := evidence.Seen{Rules: Rules(), Account: nextAccount(s, now)}
+	seen := evidence.Seen{Rules: Rules(), Account: nextAccount(s, now), Owners: s.Owners}
 	if repo := s.Repository; repo != nil && repo.Address.OnGitHub() {
 		seen.Repository, seen.Folder, seen.Readme = repo.Address.Path, repo.Folder, repo.Readme.Value
 		if repo.GitHub.Outage != nil || repo.Readme.Outage != nil {
@@ -105,6 +108,9 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 			next.Version, next.ETag, next.Locks = release.Version, release.ETag, before.Locks
 		} else {
 			next.LastVersion = cmp.Or(before.Version, before.LastVersion)
+		}
+		if lineage := p.Lineage.Value; lineage != nil {
+			next.Released, next.AttestedBefore = lineage.Released.UTC(), lineage.AttestedBefore
 		}
 		if read := p.Archive.Value; read != nil {
 			if next.Unread, next.Readme = read.Unread, read.Readme; read.Unread == "" {
@@ -152,7 +158,10 @@ func nextAccount(s *facts.Server, now time.Time) *evidence.Account {
 		}
 		account.Repositories = append([]int64{ref.GitHub.Value.ID}, account.Repositories[:min(len(account.Repositories), maxAccountRepositories-1)]...)
 	}
-	if len(account.Repositories) == 0 {
+	if owner, _ := s.Owner(subject.LoginOf(s.Name, s.Listing.Source)); account.ID == 0 && owner.ID != 0 {
+		account.ID, account.Since = owner.ID, now
+	}
+	if account.ID == 0 && len(account.Repositories) == 0 {
 		return nil
 	}
 	return &account

@@ -57,6 +57,7 @@ type Collector struct {
 	recordIDs  memo.Map[releaseKey, facts.Fact[[]string]]
 	older      memo.Map[releaseKey, facts.Fact[[]facts.Advisory]]
 	contents   memo.Map[string, facts.Fact[facts.Archive]]
+	owners     memo.Map[string, facts.Fact[evidence.Owner]]
 	sessions   memo.Map[evidence.Remote, facts.Endpoint]
 	assets     memo.Map[github.Asset, facts.Fact[map[string]string]]
 	readmes    memo.Map[readmeKey, *evidence.Readme]

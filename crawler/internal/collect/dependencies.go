@@ -85,9 +85,9 @@ func (c *Collector) outdated(ctx context.Context, kind string, node depsdev.Depe
 		return !slices.ContainsFunc(node.Requirements, func(r string) bool { return !ecosystem.Of(kind).Admits(r, version) })
 	}
 	switch {
-	case !a.Critical || a.Fixed == "" || node.Requirements == nil || !admitted(a.Fixed):
+	case !a.Critical && !a.High || a.Fixed == "" || node.Requirements == nil || !admitted(a.Fixed):
 		return false, nil
-	case admitted(farFuture):
+	case admitted(farFuture), a.High: // a high one is only a signal, and is not worth a request
 		return true, nil
 	}
 	fix := c.release(ctx, keyOf(kind, node.Name, a.Fixed))

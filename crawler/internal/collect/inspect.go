@@ -41,6 +41,7 @@ func (c *Collector) Inspect(ctx context.Context, d *Draft) {
 			c.inspectArtifact(ctx, d, &d.Packages[i])
 		}
 	}
+	c.addAccounts(ctx, d)
 	c.forget(d)
 }
 
@@ -65,6 +66,7 @@ func (c *Collector) inspectRelease(ctx context.Context, d *Draft, p *facts.Packa
 	}
 
 	c.addBuilder(ctx, d, p)
+	c.addLineage(ctx, p, d.known.Packages[p.Subject()])
 
 	c.addOwners(ctx, d, p)
 	for _, match := range lookalike.Near(key.registry, key.name) {

@@ -60,9 +60,11 @@ type Content struct {
 type Client struct {
 	rest    *rest
 	graphql *graphql
-	// releases asks about artifacts. A result can do without those, so it waits for no quota. storage has no token.
+	// releases asks about artifacts and accounts. A result can do without those, so it waits for no quota. storage has no token.
 	releases *rest
 	storage  *web.Client
+	// ownersLeft counts down the requests about accounts.
+	ownersLeft atomic.Int64
 }
 
 // New returns a client. now decides only whether a repository's releases are worth a REST request.
@@ -70,6 +72,7 @@ func New(layer *web.Layer, base, token string, now time.Time) *Client {
 	// With a token, the anonymous quota serves only a few repositories, and is not worth waiting for.
 	c := &Client{rest: &rest{api: newAPI(layer, base, "", token == ""), now: now}}
 	c.releases = &rest{api: newAPI(layer, base, token, false)}
+	c.ownersLeft.Store(map[bool]int64{true: ownerRequests, false: anonymousOwnerRequests}[token != ""])
 	c.storage = layer.Client(web.Service{Name: facts.GitHub, Trusted: []string{base}, MaxBytes: maxBundle, Hasty: true, Quick: true})
 	if token != "" {
 		c.graphql = &graphql{

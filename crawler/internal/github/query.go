@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	repoFields = `databaseId nameWithOwner owner{... on User{databaseId} ... on Organization{databaseId}} ` +
+	repoFields = `databaseId nameWithOwner owner{__typename ... on User{databaseId} ... on Organization{databaseId}} ` +
 		`isPrivate isArchived isDisabled stargazerCount licenseInfo{spdxId} ` +
 		`latestRelease{publishedAt} defaultBranchRef{target{... on Commit{oid committedDate}}}`
 	blobID   = `... on Blob{oid}`
@@ -58,9 +58,12 @@ func buildQuery(questions []question) query {
 }
 
 type repoNode struct {
-	DatabaseID                        int64
-	NameWithOwner                     string
-	Owner                             struct{ DatabaseID int64 }
+	DatabaseID    int64
+	NameWithOwner string
+	Owner         struct {
+		DatabaseID int64
+		Type       string `json:"__typename"`
+	}
 	IsPrivate, IsArchived, IsDisabled bool
 	StargazerCount                    int
 	LicenseInfo                       *struct{ SpdxID string }
@@ -82,7 +85,7 @@ func (n *repoNode) fact() facts.Fact[facts.GitHubRepo] {
 	head := n.DefaultBranchRef.Target
 	repo := facts.GitHubRepo{
 		ID: n.DatabaseID, OwnerID: n.Owner.DatabaseID, FullName: n.NameWithOwner, Blocked: n.IsDisabled, Archived: n.IsArchived, Stars: n.StargazerCount,
-		Commit: head.OID, CommittedAt: head.CommittedDate, ReleasedAt: n.LatestRelease.PublishedAt,
+		Organization: n.Owner.Type == "Organization", Commit: head.OID, CommittedAt: head.CommittedDate, ReleasedAt: n.LatestRelease.PublishedAt,
 	}
 	if n.LicenseInfo != nil {
 		repo.License = licenseID(true, n.LicenseInfo.SpdxID)

@@ -14,8 +14,6 @@ import (
 )
 
 var (
-	// otherKinds are those that the official registry admits.
-	otherKinds = []string{evidence.MCPB, "oci", "nuget", "cargo"}
 	oneVersion = regexp.MustCompile(`^\d+(\.\d+)*([-+.!]?[A-WYZa-wyz0-9][\w.+-]*)?$`)
 	webAddress = regexp.MustCompile(`(?i)^(https?://|\{)`)
 )
@@ -61,7 +59,7 @@ func kinds() []string {
 	for _, e := range ecosystem.All() {
 		all = append(all, e.Kind)
 	}
-	return append(all, slices.DeleteFunc(slices.Clone(otherKinds), func(kind string) bool { return ecosystem.Of(kind) != nil })...)
+	return append(all, evidence.MCPB, ecosystem.OCI)
 }
 
 func (s *source) readTOML(path string) error {

@@ -15,7 +15,10 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-const criticalScore = 9.0
+const (
+	criticalScore = 9.0
+	highScore     = 7.0
+)
 
 type record struct {
 	ID, Withdrawn    string
@@ -58,22 +61,21 @@ const (
 type rating struct {
 	basis    basis
 	critical bool
+	// high is set for a critical one too.
+	high bool
 }
 
-// order puts the better-founded rating higher, and then the critical one.
+// order puts the better-founded rating higher, and then the graver one.
 func (r rating) order() int {
-	if r.critical {
-		return 2*int(r.basis) + 1
-	}
-	return 2 * int(r.basis)
+	return 3*int(r.basis) + slices.Index([]bool{!r.high, !r.critical, true}, true)
 }
 
 func (r *record) rating() rating {
 	if strings.HasPrefix(r.ID, "MAL-") {
-		return rating{malicious, true}
+		return rating{malicious, true, true}
 	}
 	if label := strings.ToUpper(string(r.DatabaseSpecific.Severity)); slices.Contains([]string{"LOW", "MODERATE", "MEDIUM", "HIGH", "CRITICAL"}, label) {
-		return rating{labelled, label == "CRITICAL"}
+		return rating{labelled, label == "CRITICAL", label == "CRITICAL" || label == "HIGH"}
 	}
 	severities := slices.Clone(r.Severity)
 	for _, a := range r.Affected {
@@ -82,7 +84,7 @@ func (r *record) rating() rating {
 	var result rating
 	for _, s := range severities {
 		if score, ok := cvssScore(s.Score); ok {
-			result = rating{scored, result.critical || score >= criticalScore}
+			result = rating{scored, result.critical || score >= criticalScore, result.high || score >= highScore}
 		}
 	}
 	return result
@@ -139,7 +141,7 @@ func merge(group, ratedAliases []*record) flaw {
 
 // at describes the flaw in a version that it covers.
 func (f flaw) at(registry string, v Version) facts.Advisory {
-	advisory := facts.Advisory{ID: f.id, Critical: f.critical, Malicious: f.basis == malicious, Package: v.Name, Version: v.Version}
+	advisory := facts.Advisory{ID: f.id, Critical: f.critical, High: f.high && !f.critical, Malicious: f.basis == malicious, Package: v.Name, Version: v.Version}
 	e := ecosystem.Of(registry)
 	for _, r := range f.extent(registry, v.Name).Ranges {
 		if e.Before(v.Version, r.Fixed) && (advisory.Fixed == "" || e.Before(r.Fixed, advisory.Fixed)) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/subject"
 )
@@ -36,7 +37,7 @@ func (s *Site) facts(r *evidence.Record) []Fact {
 		fact.Values = append(fact.Values, link)
 	}
 	for _, p := range first(releases(r), maxItems) {
-		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, 40))
+		text := strings.TrimSpace(line(p.Name, maxName) + " " + line(p.Version, map[bool]int{true: len("sha256:") + 13, false: 40}[p.Registry == ecosystem.OCI]))
 		key := subject.OfPackage(p.Registry, p.Name)
 		if p.BaseURL != "" {
 			key = ""
@@ -48,6 +49,11 @@ func (s *Site) facts(r *evidence.Record) []Fact {
 	}
 	for _, endpoint := range first(entry.Endpoints, maxItems) {
 		add(&endpoints, line(endpoint, maxSummary), subject.OfEndpoint(endpoint))
+		// On a proved domain, that is what makes an endpoint the listing's own.
+		link := &endpoints.Values[len(endpoints.Values)-1]
+		if link.Place = s.domainTag(entry.Publisher, endpoint); link.Place != nil && entry.Publisher.Proof == evidence.PublisherDomain && link.Tag.Class == "pass" {
+			link.Tag = nil
+		}
 	}
 	if packages.Note != "" {
 		endpoints.Note = "" // once is enough

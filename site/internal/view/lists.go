@@ -20,14 +20,14 @@ type Row struct {
 	// Name is empty when the title is the name.
 	Href, Title, Name, Description string
 	Verdict                        Tag
-	Score, Kinds                   string
+	Score, Kinds, Publisher        string
 }
 
 // List is one page of a list of servers.
 type List struct {
-	Count           string
-	Verdicts, Kinds []Filter
-	Rows            []Row
+	Count                       string
+	Verdicts, Kinds, Publishers []Filter
+	Rows                        []Row
 	// Pages has a gap wherever a link has no Href.
 	Pages          []Link
 	Previous, Next string
@@ -45,7 +45,7 @@ type Filter struct {
 
 // Home is the front page.
 type Home struct {
-	Verdicts, Kinds []Filter
+	Verdicts, Kinds, Publishers []Filter
 	// Tiles are the verdicts worth a place on the page.
 	Tiles    []Filter
 	Featured []Row
@@ -68,6 +68,9 @@ func (s *Site) row(server *Summary) Row {
 	}
 	if strings.TrimSpace(row.Title) == "" || row.Title == row.Name {
 		row.Title, row.Name = row.Name, ""
+	}
+	if class := publisherClass(server.Entry.Publisher); class != "" {
+		row.Publisher = s.text(map[bool]string{true: "row_gateway", false: "row_by"}[class == gateway], "name", line(server.Entry.Publisher.Name, maxName))
 	}
 	var labels []string
 	if len(server.Entry.Critical) > 0 {
@@ -96,7 +99,7 @@ func (s *Site) filter(id, name string, all []*Summary, keep func(*Summary) bool)
 	return f
 }
 
-func (s *Site) filters(all []*Summary) (byVerdict, byKind []Filter) {
+func (s *Site) filters(all []*Summary) (byVerdict, byKind, byPublisher []Filter) {
 	for _, v := range verdicts {
 		f := s.filter(string(v), s.verdict(v).Text, all, func(server *Summary) bool { return server.Entry.Verdict == v })
 		f.Meaning = s.T["meaning_"+string(v)]
@@ -107,20 +110,27 @@ func (s *Site) filters(all []*Summary) (byVerdict, byKind []Filter) {
 		f.Meaning = s.text("kind_meaning", "kind", f.Name)
 		byKind = append(byKind, f)
 	}
-	return byVerdict, byKind
+	for _, class := range publisherClasses {
+		f := s.filter(class, s.T["publisher_"+class], all, func(server *Summary) bool { return publisherClass(server.Entry.Publisher) == class })
+		f.Meaning = s.text("publisher_meaning", "proof", f.Name)
+		byPublisher = append(byPublisher, f)
+	}
+	return byVerdict, byKind, byPublisher
 }
 
-// Lists yields the pages of the list of all servers, and of one list for each verdict and kind.
+// Lists yields the pages of the list of all servers, and of one list for each verdict, kind and proof of a publisher.
 func (s *Site) Lists(all []*Summary) iter.Seq[*Page] {
-	byVerdict, byKind := s.filters(all)
+	byVerdict, byKind, byPublisher := s.filters(all)
+	// Most servers have just an account, so that list would nearly repeat the whole.
+	byPublisher = slices.DeleteFunc(byPublisher, func(f Filter) bool { return f.ID == string(evidence.PublisherAccount) })
 	everything := s.filter("all", s.text("all_servers"), all, func(*Summary) bool { return true })
 	everything.Href, everything.Meaning = s.Home+"servers/", s.text("all_meaning")
 	byVerdict = append([]Filter{everything}, byVerdict...)
 	return func(yield func(*Page) bool) {
-		for _, f := range slices.Concat(byVerdict, byKind) {
+		for _, f := range slices.Concat(byVerdict, byKind, byPublisher) {
 			for n := 1; n <= f.pages(); n++ {
 				p := s.listPage(f, n)
-				p.List.Verdicts, p.List.Kinds = choices(byVerdict, f.ID), choices(byKind, f.ID)
+				p.List.Verdicts, p.List.Kinds, p.List.Publishers = choices(byVerdict, f.ID), choices(byKind, f.ID), choices(byPublisher, f.ID)
 				if !yield(p) {
 					return
 				}
@@ -181,7 +191,7 @@ func (s *Site) listPage(f Filter, n int) *Page {
 // FrontPage returns the page with the search. Its heading and prose come from content/.
 func (s *Site) FrontPage(prose Prose, all []*Summary, events []Event) *Page {
 	home := &Home{FeaturedTitle: s.text("featured"), All: s.text("browse_all", "count", count(len(all)))}
-	home.Verdicts, home.Kinds = s.filters(all)
+	home.Verdicts, home.Kinds, home.Publishers = s.filters(all)
 	home.Tiles = home.Verdicts[:3]
 	featured := slices.DeleteFunc(slices.Clone(home.Verdicts[0].servers), func(s *Summary) bool { return s.Entry.RepositoryLink != evidence.LinkConfirmed })
 	if len(featured) == 0 {

@@ -38,7 +38,8 @@ func (s *Site) notices(r *evidence.Record) []Notice {
 			Text:  s.textOr("pending."+r.Pending.Code, s.text("pending_text")),
 		})
 	}
-	if r.Listing.Deprecated {
+	// A result that has a publisher says this as a signal.
+	if r.Listing.Deprecated && cmp.Or(r.Latest(), &evidence.Result{}).Publisher == nil {
 		notices = append(notices, Notice{Title: s.text("deprecated_title"), Quote: line(r.Listing.StatusMessage, maxSentence)})
 	}
 	for _, d := range first(decisions(r), maxDecisions) {

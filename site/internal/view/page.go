@@ -123,8 +123,8 @@ type Translation struct {
 type Link struct {
 	Text, Href string
 	Current    bool
-	// Tag says whether a package or an endpoint is shown to be the server's own.
-	Tag *Tag `json:",omitempty"`
+	// Tag says whether a package or an endpoint is shown to be the server's own, and Place whose domain it is on.
+	Tag, Place *Tag `json:",omitempty"`
 }
 
 // Tag is a verdict or a status: a word, and the class that gives it a colour and an icon.

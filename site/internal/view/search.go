@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 const maxKeys = 12
@@ -28,7 +30,7 @@ func searchKeys(r *evidence.Record, entry evidence.IndexEntry) []string {
 		}
 	}
 	for _, p := range releases(r) {
-		if p.Registry == "oci" {
+		if p.Registry == ecosystem.OCI {
 			add(imageName(p.Name))
 		} else if p.Registry != evidence.MCPB {
 			add(p.Name)
@@ -66,6 +68,10 @@ type searchIndex struct {
 	Page []int `json:"page"`
 	// Critical holds the positions of the servers with a critical failure.
 	Critical []int `json:"critical"`
+	// Proof is a position in Proofs, or -1. Publishers holds, by position, the names that the namespace does not spell.
+	Proofs     []string       `json:"proofs"`
+	Proof      []int          `json:"proof"`
+	Publishers map[int]string `json:"publishers"`
 	// Slugs holds, by position, the slugs that differ from their names.
 	Slugs map[int]string `json:"slugs"`
 }
@@ -75,6 +81,7 @@ func SearchIndex(servers []*Summary) ([]byte, error) {
 	n := len(servers)
 	index := searchIndex{
 		Verdicts: verdicts, Kinds: kinds, Critical: []int{}, Slugs: map[int]string{},
+		Proofs: publisherClasses, Proof: make([]int, n), Publishers: map[int]string{},
 		Text: make([]string, n), Verdict: make([]int, n), Score: make([]int, n), Kind: make([]int, n), Rank: make([]int, n), Page: make([]int, n),
 	}
 	for i, s := range servers {
@@ -87,7 +94,10 @@ func SearchIndex(servers []*Summary) ([]byte, error) {
 		if s.score != "" {
 			index.Score[i] = *s.Entry.Score
 		}
-		index.Rank[i] = searchRank(s)
+		index.Rank[i], index.Proof[i] = searchRank(s), slices.Index(publisherClasses, publisherClass(s.Entry.Publisher))
+		if index.Proof[i] >= 0 && s.Entry.Publisher.Name != speltPublisher(name) {
+			index.Publishers[i] = line(s.Entry.Publisher.Name, maxName)
+		}
 		if len(s.Entry.Critical) > 0 {
 			index.Critical = append(index.Critical, i)
 		}
@@ -100,6 +110,14 @@ func SearchIndex(servers []*Summary) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(index)
 	return b.Bytes(), err
+}
+
+// speltPublisher is the publisher that site.js reads from a name.
+func speltPublisher(name string) string {
+	if login, ok := strings.CutPrefix(subject.Namespace(name), "io.github."); ok {
+		return "github.com/" + login
+	}
+	return subject.Spelt(name)
 }
 
 // searchRank counts the mark as much as sixteen times the stars.

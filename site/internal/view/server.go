@@ -22,6 +22,9 @@ type Server struct {
 	Reason string
 	// Cause is the id of the first check that cost the server the mark.
 	Cause string
+	// Publisher is nil until a result names one, or says that there is none.
+	Publisher *Publisher
+	Signals   []Signal
 	// Result is nil until the server has been checked.
 	Result *Result
 	// Facts are what the result covers, and About the rest of what the listing says.
@@ -30,6 +33,7 @@ type Server struct {
 	Plan         *Plan
 	Groups       []Group
 	Tools        *Tools
+	Asks         *Asks
 	Install      Install
 	History      *History
 
@@ -64,11 +68,14 @@ func (s *Site) Server(r *evidence.Record) *Page {
 		Description:   line(r.Listing.Description, maxSentence),
 		Verdict:       s.verdict(standing),
 		Reason:        s.reason(r, standing),
+		Publisher:     s.publisher(r, standing),
+		Signals:       s.signals(r),
 		Facts:         s.facts(r),
 		About:         s.about(r.Listing),
 		Notices:       s.notices(r),
 		Plan:          s.plan(r, standing),
 		Tools:         s.tools(r),
+		Asks:          s.asks(r),
 		Install:       s.install(r),
 		History:       s.history(r.Results),
 		Badge:         s.Root + folder + "badge.svg",
@@ -136,6 +143,9 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 	case evidence.VerdictDelisted:
 		if r.Delisted.Code == "operator" {
 			return s.text("reason_removed", "date", s.date(r.Delisted.Since).Text)
+		}
+		if r.Listing.Source == evidence.SourcePackage {
+			return s.text("reason_gave_way", "date", s.date(r.Delisted.Since).Text)
 		}
 		return s.text("reason_unlisted", "date", s.date(r.Delisted.Since).Text)
 	case evidence.VerdictStale:

@@ -32,7 +32,7 @@ type Chart struct {
 
 // Stats returns the statistics page.
 func (s *Site) Stats(all []*Summary, health *runlog.Health) *Page {
-	byVerdict, byKind := s.filters(all)
+	byVerdict, byKind, _ := s.filters(all)
 	stats := &Stats{Status: s.health(health)}
 	var legend []Tag
 	for i, f := range byVerdict {

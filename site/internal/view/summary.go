@@ -22,7 +22,7 @@ var kinds = func() []string {
 	for _, e := range ecosystem.All() {
 		all = append(all, e.Kind)
 	}
-	return append(all, "oci", evidence.MCPB, "other")
+	return append(all, ecosystem.OCI, evidence.MCPB, "other")
 }()
 
 // Summary is the little that lists, statistics and search keep of each record.

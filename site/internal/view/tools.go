@@ -70,6 +70,9 @@ func (s *Site) tools(r *evidence.Record) *Tools {
 		if list.FromSource {
 			source = s.text("tools_read", "origin", origin)
 		}
+		if list.Supplied {
+			source = s.text("tools_supplied", "date", date)
+		}
 		if list.Cut {
 			source += " " + s.text("tools_cut")
 		}
@@ -106,7 +109,7 @@ func (s *Site) distinct(tools []evidence.Tool) (kept []evidence.Tool, versions m
 	return kept, versions
 }
 
-// byInterest puts first the tools that evidence names, then those that call themselves destructive.
+// byInterest puts first the tools that evidence names, then those that call themselves destructive. It leaves out those that may not be served.
 func byInterest(r *evidence.Record) []evidence.Tool {
 	named := map[string]bool{}
 	if latest := r.Latest(); latest != nil {
@@ -119,6 +122,7 @@ func byInterest(r *evidence.Record) []evidence.Tool {
 	var cited, destructive, rest []evidence.Tool
 	for _, tool := range r.Tools {
 		switch a := tool.Annotations; {
+		case tool.Unconfirmed:
 		case named[tool.Name]:
 			cited = append(cited, tool)
 		case a != nil && a.DestructiveHint != nil && *a.DestructiveHint:

@@ -1,0 +1,28 @@
+package subject
+
+import (
+	"slices"
+
+	"github.com/mcpassay/mcpassay/evidence"
+)
+
+// provedPublisher returns a listing's publisher, unless it has none or has left.
+func (s *stake) provedPublisher() *evidence.Publisher {
+	if p := s.Entry.Publisher; p != nil && p.Name != "" && !s.delisted() {
+		return p
+	}
+	return nil
+}
+
+// namedBy returns the publishers whose word a policy may take. A listing that has failed, or was not
+// checked lately, gives no such word.
+func namedBy(claimants []*stake) []string {
+	var names []string
+	for _, c := range claimants {
+		if p := c.provedPublisher(); p != nil && !p.Gateway && Rank(c.Entry.Verdict) > 0 {
+			names = append(names, p.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
