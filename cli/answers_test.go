@@ -70,7 +70,13 @@ func TestAnswersForRealConfigs(t *testing.T) {
 	if err := os.WriteFile(empty, []byte(`{"format": 1, "servers": []}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, s := range configuredServers(t, empty) {
+	wanted := []string{"npm:@modelcontextprotocol/server-filesystem", "npm:@playwright/mcp", "pypi:mcp-server-fetch"}
+	named := configuredServers(t, empty)
+	for _, key := range wanted {
+		kind, name, _ := strings.Cut(key, ":")
+		named[key] = audit.Server{Kind: kind, Identifier: name}
+	}
+	for _, s := range named {
 		if key := ecosystem.Key(s.Kind, s.Identifier); ecosystem.Valid(s.Kind, s.Identifier) && c.first(key) {
 			release := &sim.Release{Version: "1.0.0", Published: corpusTime.AddDate(0, -2, 0), Description: "An MCP server.", Tools: c.anyTools[0].Tools}
 			c.Packages = append(c.Packages, &sim.Package{Registry: s.Kind, Name: s.Identifier, Releases: []*sim.Release{release}})
@@ -89,7 +95,7 @@ func TestAnswersForRealConfigs(t *testing.T) {
 		}
 	}
 	t.Logf("figure: of %d public servers in real configs, %d have a verdict, %d a proved publisher, and %d either", len(servers), verdicts, publishers, either)
-	for _, key := range []string{"npm:@modelcontextprotocol/server-filesystem", "npm:@playwright/mcp", "pypi:mcp-server-fetch"} {
+	for _, key := range wanted {
 		if record, err := d.store.Read(evidence.Slug(key)); err != nil || record.Latest() == nil {
 			t.Errorf("%s has no verdict: %v", key, err)
 		}

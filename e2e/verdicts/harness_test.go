@@ -155,9 +155,12 @@ func (d *directory) answers(launches ...string) []string {
 	return answers
 }
 
+var signalFlags = regexp.MustCompile(` (install_script|fresh|deprecated|advisory|provenance_lost|tools_unseen)\b`)
+
+// expect requires an answer, whatever its signals.
 func (d *directory) expect(launch, want string) {
 	d.t.Helper()
-	if got := d.answers(launch)[0]; got != want {
+	if got := signalFlags.ReplaceAllString(d.answers(launch)[0], ""); got != want {
 		d.t.Errorf("%s: got %q, want %q", launch, got, want)
 	}
 }

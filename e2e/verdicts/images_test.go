@@ -68,7 +68,7 @@ func TestAStrangerGainsNothingByAnImageAndHarmsNothing(t *testing.T) {
 			d.crawl(0)
 			launches := []string{docker(":1.0.0"), docker(""), docker("@" + s.Image.Digest())}
 			before := d.answers(launches...)
-			if before[0] != "verified" {
+			if before[0] != "verified tools_unseen" {
 				t.Errorf("before: %q", before)
 			}
 

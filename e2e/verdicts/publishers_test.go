@@ -86,6 +86,7 @@ func TestNoArrangementGivesAStrangerAnothersPublisher(t *testing.T) {
 	acme := named("example.acme/notes")
 	d := open(t, acme)
 	d.Accounts = map[string]sim.Account{"acme_example": verifiedOrganization}
+	acme.Repo.Scorecard = 5 // so that only trust meets the policy below
 	// Acme's repository holds a name that it never published, and others' listings in a folder.
 	acme.Repo.Files["package.json"], acme.Repo.Files["server.json"] = `{"name": "acme-private", "private": true}`, `{"name": "example.acme/hosted"}`
 	squatted := &sim.Package{Registry: evidence.NPM, Name: "acme-private", Releases: []*sim.Release{{Version: "1.0.0", Repository: acme.Repo.URL(), Server: "io.github.mallory/s0"}}}

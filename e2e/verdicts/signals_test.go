@@ -11,6 +11,18 @@ import (
 	"github.com/mcpassay/mcpassay/internal/sim/mcpsim"
 )
 
+// signals requires these flags and no other. None costs the mark, or fails by default.
+func (d *directory) signals(launch, want string) {
+	d.t.Helper()
+	got, codes := d.audited(launch, ""), []string{}
+	for _, flag := range got.Flags {
+		codes = append(codes, flag.Code)
+	}
+	if strings.Join(codes, " ") != want || got.Verdict != evidence.VerdictVerified || got.Fails() {
+		d.t.Errorf("%s: got %s with %+v, want %q", launch, got.Verdict, got.Flags, want)
+	}
+}
+
 func TestSignals(t *testing.T) {
 	t.Parallel()
 	d := open(t)
@@ -54,8 +66,7 @@ func TestSignals(t *testing.T) {
 	d.crawl(0)
 	for i, c := range cases {
 		s := d.Servers[i]
-		// No signal costs the mark, or fails by default.
-		d.expect(run(s, s.Package.Latest().Version), strings.Join(strings.Fields("verified "+c.flags+" allowed"), " "))
+		d.signals(run(s, s.Package.Latest().Version), c.flags)
 		if page := d.file(s, "index.html"); strings.Contains(page, `class="signals"`) != (c.page != "") || !strings.Contains(page, c.page) {
 			t.Errorf("%s: the page should say %q", c.name, c.page)
 		}
@@ -72,7 +83,7 @@ func TestFreshnessFollowsTheClockAndThePolicy(t *testing.T) {
 		t.Error("a release of yesterday is fresh by default, and not with no minimum")
 	}
 	d.crawl(2 * day)
-	if d.expect(run(s, "1.0.0"), "verified allowed"); strings.Contains(d.file(s, "index.html"), "was released on") {
+	if d.signals(run(s, "1.0.0"), ""); strings.Contains(d.file(s, "index.html"), "was released on") {
 		t.Error("the page calls it fresh after three days")
 	}
 	if !d.audited(run(s, "1.0.0"), "fail_on = ['fresh']\nmin_release_age_days = 14").Fails() {
@@ -93,9 +104,9 @@ func TestSignalsBelongToTheirSubjectAndVersion(t *testing.T) {
 	d.crawl(0)
 	s.Package.Publish("1.1.0", start.Add(-week)).Scripts = map[string]string{"install": "node setup.js"}
 	d.crawl(day)
-	d.expect(run(s, "1.0.0"), "verified allowed")
-	d.expect(run(s, "1.1.0"), "verified install_script allowed")
-	d.expect(address(s), "verified tools_unseen allowed")
+	d.signals(run(s, "1.0.0"), "")
+	d.signals(run(s, "1.1.0"), "install_script")
+	d.signals(address(s), "tools_unseen")
 	d.never(run(unowned, "1.0.0"), "deprecated")
 	d.never("https://nobody.example/", "deprecated")
 	if got := d.audited(run(unowned, "1.0.0"), ""); describe(&got.Publisher) != "account github.com/lone_example" {
@@ -114,7 +125,7 @@ func TestASignalStandsThroughAnOutage(t *testing.T) {
 	d.SetFault(facts.DepsDev, sim.ServerError)
 	d.crawl(week)
 	d.crawl(day)
-	d.expect(run(s, "1.1.0"), "verified advisory provenance_lost allowed")
+	d.signals(run(s, "1.1.0"), "advisory provenance_lost")
 	if latest := d.record(s).Latest(); !latest.CheckedAt.Equal(d.options.Now) || latest.Signals[0].Code != evidence.SignalAdvisory || !latest.Signals[0].SeenAt.Equal(start) {
 		t.Errorf("checked at %v, with %+v", latest.CheckedAt, latest.Signals)
 	}

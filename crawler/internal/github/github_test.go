@@ -46,7 +46,7 @@ func TestRealReplies(t *testing.T) {
 	})
 	surveys := c.Survey(t.Context(), []Place{{Repo: "old/name", Folder: "no/readme"}, {Repo: "hub4j-test-org/github-api"}})
 	want := facts.GitHubRepo{
-		ID: 3544490, OwnerID: 11288996, FullName: "PyGithub/PyGithub", Stars: 7701, License: "LGPL-3.0", Commit: "0791cc7b1a706ab5d7c607ddff35de4d486ba3e9",
+		ID: 3544490, OwnerID: 11288996, Organization: true, FullName: "PyGithub/PyGithub", Stars: 7701, License: "LGPL-3.0", Commit: "0791cc7b1a706ab5d7c607ddff35de4d486ba3e9",
 		CommittedAt: time.Date(2023, 8, 28, 18, 27, 45, 0, time.UTC), ReleasedAt: time.Date(2020, 7, 14, 0, 58, 20, 0, time.UTC),
 	}
 	if got := surveys[0].Repo.Value; got == nil || *got != want {

@@ -63,7 +63,7 @@ func TestPagesAndAliases(t *testing.T) {
 		"/v1/vulns/GHSA-1":  {replay.Text(200, `{"id": "GHSA-1", "database_specific": {"severity": "CRITICAL"}}`)},
 	})
 	found := New(layer, base).Advisories(t.Context(), "pypi", []Version{{"a", "1"}, {"b", "1"}})
-	if got := fmt.Sprint(*found[0].Value, *found[1].Value); got != "[] [{PYSEC-1 true false b 1 []  false}]" {
+	if got := fmt.Sprint(*found[0].Value, *found[1].Value); got != "[] [{PYSEC-1 true false false b 1 []  false}]" {
 		t.Errorf("got %s", got)
 	}
 }
