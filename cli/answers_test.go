@@ -18,7 +18,7 @@ import (
 func (d *directory) wantPublishers(records map[string]*evidence.Record) {
 	d.Helper()
 	for name, texts := range map[string][]string{
-		"app.linear/linear":              {"Published by linear.app", "On the publisher&#39;s domain"},
+		"app.linear/linear":             {"Published by linear.app", "On the publisher&#39;s domain"},
 		"ai.smithery/smithery-ai-fetch": {"Listed by smithery.ai"},
 	} {
 		page, _ := os.ReadFile(filepath.Join(d.out, "servers", name, "index.html"))

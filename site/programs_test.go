@@ -73,13 +73,16 @@ func TestPublishedJSONFitsTheSchema(t *testing.T) {
 func TestSchemaNamesEveryField(t *testing.T) {
 	t.Parallel()
 	var visit func(reflect.Type)
+	// What is seen is the crawler's own business.
+	done := map[reflect.Type]bool{reflect.TypeFor[evidence.Seen](): true}
 	visit = func(typ reflect.Type) {
 		for typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
 			typ = typ.Elem()
 		}
-		if typ.Kind() != reflect.Struct || typ == reflect.TypeFor[evidence.Seen]() {
+		if typ.Kind() != reflect.Struct || done[typ] {
 			return
 		}
+		done[typ] = true
 		for field := range typ.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
 				if !bytes.Contains(evidence.Schema(), []byte(`"`+name+`": `)) {
