@@ -110,6 +110,9 @@ func unseenTools(s *facts.Server) []evidence.Signal {
 	var all []evidence.Signal
 	seen, some := map[string]bool{}, false
 	for _, list := range s.ToolLists {
+		if list.Supplied {
+			return nil // the operator has said what they are
+		}
 		if len(list.Tools) > 0 && list.Fragment && !seen[list.Subject] {
 			all = append(all, signal(evidence.SignalToolsUnseen, list.Subject, "signal_tools_fragment", list.Source, "origin", list.Origin))
 		}

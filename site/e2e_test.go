@@ -77,6 +77,34 @@ func TestBrowserSearch(t *testing.T) {
 	b.expect(results, "example.com/kiln")
 }
 
+func TestBrowserPublishers(t *testing.T) {
+	own, account, linked, relayed, none := fixture.Server("example.acme/own", 1), fixture.Server("io.github.Alice/account", 1),
+		fixture.Server("io.github.bob/linked", 1), fixture.Server("example.relay/relayed", 1), fixture.Server("example.acme/none", 1)
+	account.Latest().Publisher = &evidence.Publisher{Name: "github.com/alice", Proof: evidence.PublisherAccount}
+	linked.Latest().Publisher = &evidence.Publisher{Name: "github.com/acme", Proof: evidence.PublisherOrganization, Domain: "acme.example"}
+	relayed.Latest().Publisher.Gateway, none.Latest().Publisher = true, &evidence.Publisher{Proof: evidence.PublisherNone}
+	b := newTab(t, serve(t, options(t, own, account, linked, relayed, none)))
+	rows := shown("#results a, #results i:not(:empty)")
+	for query, want := range map[string]string{
+		"publisher=domain":       "example.acme/own | by acme.example",
+		"publisher=account":      "io.github.Alice/account | by github.com/alice",
+		"publisher=organization": "io.github.bob/linked | by github.com/acme",
+		"publisher=gateway":      "example.relay/relayed | listed by relay.example",
+		"q=acme.example":         "example.acme/own | by acme.example",
+		"q=none":                 "example.acme/none",
+	} {
+		b.open("?" + query)
+		b.expect(rows, want)
+	}
+	b.open("browse/organization/")
+	b.expect(shown(".rows a, .rows i"), "io.github.bob/linked | by github.com/acme")
+
+	b.do(chromedp.EmulateViewport(360, 740))
+	b.open("servers/example.acme/own/")
+	b.expect(shown(".publisher b"), "Published by acme.example")
+	b.expect(`document.querySelector(".publisher").getBoundingClientRect().bottom <= innerHeight`, "true")
+}
+
 func TestBrowserServerPage(t *testing.T) {
 	o := options(t, fixture.Showcase()...)
 	b := newTab(t, serve(t, o))

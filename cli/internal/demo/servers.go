@@ -21,7 +21,7 @@ const (
 func (s *story) add(name, registry, title, description, thing string) *sim.Server {
 	server := sim.Sound("example."+name, registry, s.start)
 	server.Listing.Title, server.Listing.Description = title, description
-	server.Repo.Stars = len(description) * len(title)
+	server.Repo.Stars, server.Published = len(description)*len(title), s.start.AddDate(0, -1, 0)
 	setTools(server,
 		sim.Tool("search_"+thing+"s", "Finds "+thing+"s by keyword, newest first."),
 		sim.Tool("get_"+thing, "Returns one "+thing+" by its id."),
