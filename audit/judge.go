@@ -67,8 +67,9 @@ func (j *judge) judge(id launch.Identity, typed string) Server {
 		}
 		flags.ofAnswer(&r)
 		flags.ofRelease(id, &r)
-		flags.ofSignals(&j.policy, &r, j.now)
+		flags.ofSignals(&r)
 	}
+	flags.ofAge(&j.policy, id, &r, j.now)
 	flags.ofName(id, &r)
 	flags.ofLaunch(id, &r)
 	if !j.trusted(&r) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/subject"
@@ -22,10 +23,18 @@ var signalTexts = map[string]string{
 	"tools_unseen":       "none of its tools could be seen",
 }
 
-func (f *findings) ofSignals(p *policy.Policy, r *subject.Reply, now time.Time) {
-	if age := now.Sub(r.Released); age < time.Duration(p.MinReleaseAgeDays)*24*time.Hour && p.MinReleaseAgeDays > 0 {
+// ofAge lets no release of unknown age past a policy that refuses fresh ones.
+func (f *findings) ofAge(p *policy.Policy, id launch.Identity, r *subject.Reply, now time.Time) {
+	switch {
+	case p.MinReleaseAgeDays == 0:
+	case r.Released.IsZero() && id.IsPackage() && p.Fails(policy.Fresh):
+		f.add(policy.Fresh, "the age of the release that runs is not known")
+	case now.Sub(r.Released) < time.Duration(p.MinReleaseAgeDays)*24*time.Hour:
 		f.add(policy.Fresh, "%s was released on %s, and the policy's minimum age in days is %d", r.Version, r.Released.UTC().Format(time.DateOnly), p.MinReleaseAgeDays)
 	}
+}
+
+func (f *findings) ofSignals(r *subject.Reply) {
 	for _, flag := range policy.Flags {
 		details, holds := r.Signals[evidence.SignalCode(flag.Code)]
 		var texts, names []string

@@ -17,14 +17,15 @@ func publisher(s *facts.Server, now time.Time) *evidence.Publisher {
 		return &evidence.Publisher{Name: domain, Proof: evidence.PublisherDomain, Gateway: s.Gateway, Date: s.Listing.Published}
 	}
 	best := &evidence.Publisher{Proof: evidence.PublisherNone}
-	// A login that has gone, or passed to another account, proves nothing.
 	login := subject.LoginOf(s.Name, s.Listing.Source)
 	if login != "" {
+		// Once a login may have passed to another, not even a repository that names the listing proves anything.
 		owner, known := s.Owner(login)
-		if !known || owner.ID != 0 && (s.Past.Account.ID == 0 || s.Past.Account.ID == owner.ID) {
-			best = account(login, owner, s.Listing.Published)
-			best.Gateway = s.Gateway
+		if known && owner.ID == 0 || s.Past.Account.ID != 0 && s.Past.Account.ID != owner.ID {
+			return best
 		}
+		best = account(login, owner, s.Listing.Published)
+		best.Gateway = s.Gateway
 	}
 	if best.Proof == evidence.PublisherOrganization || s.Gateway {
 		return best
@@ -63,13 +64,14 @@ func vouchingRepository(s *facts.Server) *facts.GitHubRepo {
 	if link != evidence.LinkConfirmed || s.Repository == nil || !readable(&s.Repository.RepoRef) {
 		return nil
 	}
-	// A link page's listing is made from the repository itself.
-	nameProved := s.Listing.Source == evidence.SourceOfficial || s.Listing.Source == evidence.SourcePage
+	// A link page's listing is made from the repository itself. A fork's files are another's words.
+	ownRoot := s.Repository.Folder == "" && !s.Repository.GitHub.Value.Fork
+	nameProved := s.Listing.Source == evidence.SourceOfficial || s.Listing.Source == evidence.SourcePage && ownRoot
 	manifests := s.Repository.Manifests.Value
 	switch {
 	case basis == "provenance" && (nameProved || len(s.Listing.Remotes) == 0) &&
 		!slices.ContainsFunc(s.Packages, func(p facts.Package) bool { return provenanceSameness(s, &p) != same }):
-	case nameProved && s.Repository.Folder == "" && manifests != nil && manifests.Server != "" &&
+	case nameProved && ownRoot && manifests != nil && manifests.Server != "" &&
 		(manifests.Server == s.Name || s.Listing.Source == evidence.SourcePage):
 	default:
 		return nil

@@ -51,14 +51,14 @@ func releaseSignals(p *facts.Package, past []evidence.Signal, now time.Time) []e
 		all = append(all, signal(code, p.Subject(), evidenceCode, source, append(args, "package", p.Listed.Name, "version", p.Version)...))
 	}
 	// What could not be looked at stands as it was last seen in this version.
-	hidden := func(code evidence.SignalCode, outages ...*facts.Outage) bool {
-		before := len(all)
+	stand := func(code evidence.SignalCode, hidden func(args map[string]string) bool) {
 		for _, old := range past {
-			if cmp.Or(outages...) != nil && old.Code == code && old.Subject == p.Subject() && old.Evidence.Args["version"] == p.Version {
+			args := old.Evidence.Args
+			if old.Code == code && old.Subject == p.Subject() && args["version"] == p.Version && hidden(args) &&
+				!slices.ContainsFunc(all, func(s evidence.Signal) bool { return s.Code == code && s.Evidence.Args["id"] == args["id"] }) {
 				all = append(all, old)
 			}
 		}
-		return len(all) > before
 	}
 
 	for _, script := range release.Scripts {
@@ -74,19 +74,23 @@ func releaseSignals(p *facts.Package, past []evidence.Signal, now time.Time) []e
 	if release.Deprecated {
 		add(evidence.SignalDeprecated, "signal_package_deprecated", p.Page)
 	}
-	if high := highAdvisories(p); !hidden(evidence.SignalAdvisory, p.Advisories.Outage, p.Dependencies.Outage) {
-		for _, a := range high[:min(len(high), maxHigh)] {
-			add(evidence.SignalAdvisory, map[bool]string{true: "signal_advisory", false: "signal_advisory_unfixed"}[a.Fixed != ""], advisoryPage(a.ID),
-				"id", a.ID, "affected", a.Package+" "+a.Version, "fixed", a.Fixed, "path", cmp.Or(strings.Join(a.Path, " > "), p.Listed.Name))
-		}
-		if len(high) > maxHigh {
-			add(evidence.SignalAdvisory, "signal_advisories_more", "", "count", strconv.Itoa(len(high)-maxHigh))
-		}
+	high := highAdvisories(p)
+	for _, a := range high[:min(len(high), maxHigh)] {
+		add(evidence.SignalAdvisory, map[bool]string{true: "signal_advisory", false: "signal_advisory_unfixed"}[a.Fixed != ""], advisoryPage(a.ID),
+			"id", a.ID, "affected", a.Package+" "+a.Version, "fixed", a.Fixed, "path", cmp.Or(strings.Join(a.Path, " > "), p.Listed.Name))
 	}
+	if len(high) > maxHigh {
+		add(evidence.SignalAdvisory, "signal_advisories_more", "", "count", strconv.Itoa(len(high)-maxHigh))
+	}
+	stand(evidence.SignalAdvisory, func(args map[string]string) bool {
+		return p.Advisories.Outage != nil || p.Dependencies.Outage != nil && args["path"] != p.Listed.Name
+	})
 	switch attestation := p.Provenance.Value; {
 	case attestation != nil && (attestation.Outcome == facts.Invalid || attestation.Outcome == facts.OtherArtifact):
 		add(evidence.SignalProvenanceLost, "signal_provenance_fails", attestation.Source)
-	case attestation != nil, hidden(evidence.SignalProvenanceLost, p.Provenance.Outage, p.Lineage.Outage), p.Provenance.Outage != nil:
+	case attestation != nil:
+	case cmp.Or(p.Provenance.Outage, p.Lineage.Outage) != nil:
+		stand(evidence.SignalProvenanceLost, func(map[string]string) bool { return true })
 	case p.Lineage.Value != nil && p.Lineage.Value.AttestedBefore != "":
 		add(evidence.SignalProvenanceLost, "signal_provenance_dropped", p.Page, "before", p.Lineage.Value.AttestedBefore)
 	}

@@ -81,7 +81,9 @@ func catalogue(count int) *sim.World {
 				release.Archive = realistic[registry][random.IntN(2)]
 			}
 		case kind < 44:
-			s.Local().Hosted().Listing.Packages = []evidence.Package{{Registry: "oci", Name: fmt.Sprint("images.example/server", i)}}
+			if s.Local().Containerized(fmt.Sprint("images.example/server", i)); release.Build == nil {
+				s.Image.Build = nil
+			}
 		default:
 			hostAtRandom(s.Hosted(), percent)
 		}

@@ -288,7 +288,8 @@ func (s *server) describe(record *evidence.Record, now time.Time) {
 		if by := latest.Publisher; by != nil && by.Name != "" {
 			s.gateway = new(by.Gateway)
 		}
-		s.daily = slices.Contains(s.critical, checks.Advisories) || carry.Provisional(latest)
+		unasked := record.Seen.Account != nil && len(record.Seen.Owners) == 0 && cmp.Or(latest.Publisher, &evidence.Publisher{}).Proof == evidence.PublisherNone
+		s.daily = slices.Contains(s.critical, checks.Advisories) || carry.Provisional(latest) || unasked
 	}
 }
 

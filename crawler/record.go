@@ -70,14 +70,15 @@ func codeOf(result *evidence.Result) string {
 	return outage["service"] + "_unavailable"
 }
 
-// isNews reports whether a recheck changed a status or the verdict, or met another release. A check that could not look this time changed nothing.
+// isNews reports whether a recheck changed a status, the verdict or the publisher, or met another release. A check that could not look this time changed nothing.
 func isNews(record *evidence.Record, result *evidence.Result, seen evidence.Seen) bool {
 	last := record.Latest()
 	sameStatuses := slices.EqualFunc(last.Checks, result.Checks, func(was, is evidence.Check) bool {
 		return is.Status == evidence.Error || was.Status == is.Status && was.Critical == is.Critical
 	})
 	sameReleases := slices.EqualFunc(record.Seen.Packages, seen.Packages, func(was, is evidence.SeenPackage) bool { return was.Version == is.Version })
-	return !sameStatuses || !sameReleases || last.Verdict != result.Verdict && carry.FirstOutage(result) == nil
+	otherPublisher := last.Publisher != nil && last.Publisher.Name != result.Publisher.Name
+	return !sameStatuses || !sameReleases || (last.Verdict != result.Verdict || otherPublisher) && carry.FirstOutage(result) == nil
 }
 
 // leavePending marks a server that is not even attempted.

@@ -22,7 +22,7 @@ func TestWhatPagesSay(t *testing.T) {
 	for _, c := range []struct{ path, selector, want string }{
 		{s + "notes/", "h1, .name, .card.verified h2", "Harbour Notes | example.com/notes | Verified"},
 		{s + "notes/", ".figures dd, .card .legend", "94 / 100 | 100 / 100 | 25 Dec 2026 | 94 earned 6 lost"},
-		{s + "notes/", ".facts dd span, .facts .tag", "@example/notes-mcp 1.4.2 (npm) | Its own | https://notes.example/mcp | Not shown to be its own | commit 4f9c2d1 | Link confirmed"},
+		{s + "notes/", ".facts dd span, .facts .tag", "@example/notes-mcp 1.4.2 (npm) | Its own | https://notes.example/mcp | Not shown to be its own | On another domain | commit 4f9c2d1 | Link confirmed"},
 		{s + "notes/", "details[open] summary", "OpenSSF Scorecard Partial 9 / 15"},
 		{s + "notes/", "#earn, ins, del", "folder | workspace"},
 		{s + "notes/", ".tools dt:first-child", "delete_item_1 destructive"},
@@ -32,7 +32,7 @@ func TestWhatPagesSay(t *testing.T) {
 		{s + "weather/", ".card h2, .conditions .fail, .check[open] .tag, .check code", "Not verified | No critical failure Not met | Critical | 9d41c07be52a"},
 		{s + "weather/", "aside figcaption", "Markdown"},
 		{s + "ledger/", "aside figure:first-of-type pre", "uvx pocket_ledger@0.9.1"},
-		{s + "tides/", ".card h2, .conditions .skip, .facts .tag", "Not enough data | At least 60 points checked Not met | Not shown to be its own | Link unconfirmed"},
+		{s + "tides/", ".card h2, .conditions .skip, .facts .tag", "Not enough data | At least 60 points checked Not met | Not shown to be its own | On another domain | Link unconfirmed"},
 		{s + "atlas/", ".card h2, .figures, .notice b", "Pending | A check has been pending since 25 Dec 2026"},
 		{s + "almanac/", ".card.stale h2", "Out of date"},
 		{s + "relay/", ".card h2, aside figcaption", "Delisted | Markdown"},

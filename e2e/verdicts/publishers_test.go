@@ -81,19 +81,8 @@ func TestPublishers(t *testing.T) {
 	}
 }
 
-func TestNoArrangementGivesAStrangerAnothersPublisher(t *testing.T) {
-	t.Parallel()
-	acme := named("example.acme/notes")
-	d := open(t, acme)
-	d.Accounts = map[string]sim.Account{"acme_example": verifiedOrganization}
-	acme.Repo.Scorecard = 5 // so that only trust meets the policy below
-	// Acme's repository holds a name that it never published, and others' listings in a folder.
-	acme.Repo.Files["package.json"], acme.Repo.Files["server.json"] = `{"name": "acme-private", "private": true}`, `{"name": "example.acme/hosted"}`
-	squatted := &sim.Package{Registry: evidence.NPM, Name: "acme-private", Releases: []*sim.Release{{Version: "1.0.0", Repository: acme.Repo.URL(), Server: "io.github.mallory/s0"}}}
-	d.Packages = append(d.Packages, squatted)
-	ownEndpoint := []evidence.Remote{{Type: "streamable-http", URL: "https://mcp.mallory.example/"}}
-
-	var strangers []*sim.Server
+// imitate lists every arrangement of a stranger's namespace with acme's things and its own.
+func (d *directory) imitate(acme *sim.Server, squatted *sim.Package, ownEndpoint []evidence.Remote) (strangers []*sim.Server) {
 	for _, packages := range [][]evidence.Package{{{Registry: evidence.NPM, Name: squatted.Name}}, acme.Listing.Packages, nil} {
 		for _, namespace := range []string{"io.github.mallory", "example.mallory", "example.mallory.acme", "example.acme-example", "app.vercel.acme", "io.github.acme_example.x", "io.github.acme-example"} {
 			for _, folder := range []string{"", "catalogue"} {
@@ -110,6 +99,22 @@ func TestNoArrangementGivesAStrangerAnothersPublisher(t *testing.T) {
 			}
 		}
 	}
+	return strangers
+}
+
+func TestNoArrangementGivesAStrangerAnothersPublisher(t *testing.T) {
+	t.Parallel()
+	acme := named("example.acme/notes")
+	d := open(t, acme)
+	d.Accounts = map[string]sim.Account{"acme_example": verifiedOrganization}
+	acme.Repo.Scorecard = 5 // so that only trust meets the policy below
+	// Acme's repository holds a name that it never published, and others' listings in a folder.
+	acme.Repo.Files["package.json"], acme.Repo.Files["server.json"] = `{"name": "acme-private", "private": true}`, `{"name": "example.acme/hosted"}`
+	squatted := &sim.Package{Registry: evidence.NPM, Name: "acme-private", Releases: []*sim.Release{{Version: "1.0.0", Repository: acme.Repo.URL(), Server: "io.github.mallory/s0"}}}
+	d.Packages = append(d.Packages, squatted)
+	ownEndpoint := []evidence.Remote{{Type: "streamable-http", URL: "https://mcp.mallory.example/"}}
+
+	strangers := d.imitate(acme, squatted, ownEndpoint)
 	// Elsewhere anyone can use acme's own names.
 	var rows []string
 	for _, name := range []string{"example.acme/hosted", "io.github.acme_example/notes"} {

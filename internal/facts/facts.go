@@ -106,6 +106,7 @@ type GitHubRepo struct {
 	// Blocked is set when GitHub has disabled access. The other fields may then be empty.
 	Blocked  bool
 	Archived bool
+	Fork     bool
 	Stars    int
 	// License is an SPDX id, NOASSERTION, or empty when GitHub detected none.
 	License     string

@@ -78,7 +78,7 @@ func (s *Services) rest(w http.ResponseWriter, r *http.Request, answer func(*Rep
 
 func (s *Services) restRepo(repo *Repo, _ *http.Request) (int, any) {
 	return http.StatusOK, object{
-		"id": repo.ID(), "owner": object{"id": repo.ownerID(), "type": s.ownerKind(repo)}, "full_name": repo.Path, "private": false, "archived": repo.Archived, "disabled": false,
+		"id": repo.ID(), "owner": object{"id": repo.ownerID(), "type": s.ownerKind(repo)}, "full_name": repo.Path, "private": false, "archived": repo.Archived, "fork": repo.Fork, "disabled": false,
 		"stargazers_count": repo.Stars, "license": orNull(repo.License != "", object{"spdx_id": repo.License}),
 	}
 }

@@ -106,7 +106,7 @@ func topFields(query string) (fields []string, balanced bool) {
 func (r *Repo) node(ownerKind, selection string, variables map[string]string) object {
 	node := object{}
 	for name, value := range (object{
-		"databaseId": r.ID(), "nameWithOwner": r.Path, "isPrivate": false, "isArchived": r.Archived, "isDisabled": false, "stargazerCount": r.Stars,
+		"databaseId": r.ID(), "nameWithOwner": r.Path, "isPrivate": false, "isArchived": r.Archived, "isFork": r.Fork, "isDisabled": false, "stargazerCount": r.Stars,
 		"owner":            object{"databaseId": r.ownerID(), "__typename": ownerKind},
 		"licenseInfo":      orNull(r.License != "", object{"spdxId": r.License}),
 		"latestRelease":    orNull(!r.Released.IsZero(), object{"publishedAt": r.Released}),

@@ -21,7 +21,7 @@ type Repo struct {
 	// RepoID and OwnerID are the numeric ids of the repository and its account; 0 derives one from the name.
 	RepoID, OwnerID int64
 
-	Private, Blocked, Archived bool
+	Private, Blocked, Archived, Fork bool
 	// AllowList makes GitHub refuse every request that carries a token.
 	AllowList bool
 	// Breaks is how every GraphQL query that names the repository fails.

@@ -21,17 +21,7 @@ func TestDemoShowsEveryVerdictAndEveryWayToFail(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		entry := record.Entry(now)
-		for _, code := range entry.Signals {
-			shown["signal "+string(code)] = true
-		}
-		for _, p := range entry.Packages {
-			shown[p.Registry] = shown[p.Registry] || entry.Verdict == evidence.VerdictVerified
-		}
-		if by := entry.Publisher; by != nil {
-			shown[string(by.Proof)], shown["gateway"] = true, shown["gateway"] || by.Gateway
-		}
-		shown["sign-in"] = shown["sign-in"] || len(record.SignIns) > 0 && record.SignIns[0].PKCE != ""
+		noteUnscored(shown, record, now)
 		for _, result := range record.Results {
 			shown[string(result.RepositoryLink)], shown["tool changes"] = true, shown["tool changes"] || result.ToolChanges != nil
 			for _, check := range result.Checks {
@@ -55,4 +45,18 @@ func TestDemoShowsEveryVerdictAndEveryWayToFail(t *testing.T) {
 			t.Errorf("the demo does not show: %s", want)
 		}
 	}
+}
+
+func noteUnscored(shown map[string]bool, record *evidence.Record, now time.Time) {
+	entry := record.Entry(now)
+	for _, code := range entry.Signals {
+		shown["signal "+string(code)] = true
+	}
+	for _, p := range entry.Packages {
+		shown[p.Registry] = shown[p.Registry] || entry.Verdict == evidence.VerdictVerified
+	}
+	if by := entry.Publisher; by != nil {
+		shown[string(by.Proof)], shown["gateway"] = true, shown["gateway"] || by.Gateway
+	}
+	shown["sign-in"] = shown["sign-in"] || len(record.SignIns) > 0 && record.SignIns[0].PKCE != ""
 }

@@ -103,24 +103,7 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 	}
 	for _, p := range s.Packages {
 		before := seenPackage(last, &p)
-		next := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
-		if release := p.Release.Value; release != nil {
-			next.Version, next.ETag, next.Locks = release.Version, release.ETag, before.Locks
-		} else {
-			next.LastVersion = cmp.Or(before.Version, before.LastVersion)
-		}
-		if lineage := p.Lineage.Value; lineage != nil {
-			next.Released, next.AttestedBefore = lineage.Released.UTC(), lineage.AttestedBefore
-		}
-		if read := p.Archive.Value; read != nil {
-			if next.Unread, next.Readme = read.Unread, read.Readme; read.Unread == "" {
-				next.Locks = len(read.Locked) > 0 || read.LockedCut
-			}
-			// An archive is reused only if the record holds all that it gave, so that next week's checks are this week's.
-			if !cut[p.Subject()] && !next.Locks && !read.Cut {
-				next.Archive = read.Digest
-			}
-		}
+		next := nextPackage(&p, before, cut[p.Subject()])
 		switch {
 		case p.Artifact != nil && p.Artifact.Absent != facts.ArtifactCrowdedOut:
 			seenArtifact(&next, &p)
@@ -137,6 +120,28 @@ func nextSeen(s *facts.Server, last *evidence.Seen, cut map[string]bool, now tim
 		}
 	}
 	return seen
+}
+
+func nextPackage(p *facts.Package, before evidence.SeenPackage, cut bool) evidence.SeenPackage {
+	next := evidence.SeenPackage{Registry: p.Listed.Registry, Name: p.Listed.Name}
+	if release := p.Release.Value; release != nil {
+		next.Version, next.ETag, next.Locks = release.Version, release.ETag, before.Locks
+	} else {
+		next.LastVersion = cmp.Or(before.Version, before.LastVersion)
+	}
+	if lineage := p.Lineage.Value; lineage != nil {
+		next.Released, next.AttestedBefore = lineage.Released.UTC(), lineage.AttestedBefore
+	}
+	if read := p.Archive.Value; read != nil {
+		if next.Unread, next.Readme = read.Unread, read.Readme; read.Unread == "" {
+			next.Locks = len(read.Locked) > 0 || read.LockedCut
+		}
+		// An archive is reused only if the record holds all that it gave, so that next week's checks are this week's.
+		if !cut && !next.Locks && !read.Cut {
+			next.Archive = read.Digest
+		}
+	}
+	return next
 }
 
 // nextAccount keeps the account that the namespace first stood for, and adds the repositories seen in it now.

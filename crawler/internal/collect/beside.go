@@ -56,8 +56,11 @@ func (c *Collector) owner(ctx context.Context, d *Draft, login string, repo *fac
 	if known, ok := d.known.Owners[login]; ok && (repo == nil || repo.OwnerID == known.ID) {
 		last = &known
 	}
+	if last != nil && repo == nil && d.Listing.Published.After(last.At) {
+		last = nil // whoever published since may be another
+	}
 	switch {
-	case last != nil && c.now.Sub(last.At) < ownerLasts && (repo != nil || !d.Listing.Published.After(last.At)):
+	case last != nil && c.now.Sub(last.At) < ownerLasts:
 		return last
 	case repo != nil && repo.OwnerID == 0:
 		return nil

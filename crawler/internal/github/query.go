@@ -10,7 +10,7 @@ import (
 
 const (
 	repoFields = `databaseId nameWithOwner owner{__typename ... on User{databaseId} ... on Organization{databaseId}} ` +
-		`isPrivate isArchived isDisabled stargazerCount licenseInfo{spdxId} ` +
+		`isPrivate isArchived isFork isDisabled stargazerCount licenseInfo{spdxId} ` +
 		`latestRelease{publishedAt} defaultBranchRef{target{... on Commit{oid committedDate}}}`
 	blobID   = `... on Blob{oid}`
 	blobText = `... on Blob{oid isBinary isTruncated text}`
@@ -64,11 +64,11 @@ type repoNode struct {
 		DatabaseID int64
 		Type       string `json:"__typename"`
 	}
-	IsPrivate, IsArchived, IsDisabled bool
-	StargazerCount                    int
-	LicenseInfo                       *struct{ SpdxID string }
-	LatestRelease                     struct{ PublishedAt time.Time }
-	DefaultBranchRef                  struct {
+	IsPrivate, IsArchived, IsFork, IsDisabled bool
+	StargazerCount                            int
+	LicenseInfo                               *struct{ SpdxID string }
+	LatestRelease                             struct{ PublishedAt time.Time }
+	DefaultBranchRef                          struct {
 		Target struct {
 			OID           string
 			CommittedDate time.Time
@@ -85,7 +85,7 @@ func (n *repoNode) fact() facts.Fact[facts.GitHubRepo] {
 	head := n.DefaultBranchRef.Target
 	repo := facts.GitHubRepo{
 		ID: n.DatabaseID, OwnerID: n.Owner.DatabaseID, FullName: n.NameWithOwner, Blocked: n.IsDisabled, Archived: n.IsArchived, Stars: n.StargazerCount,
-		Organization: n.Owner.Type == "Organization", Commit: head.OID, CommittedAt: head.CommittedDate, ReleasedAt: n.LatestRelease.PublishedAt,
+		Fork: n.IsFork, Organization: n.Owner.Type == "Organization", Commit: head.OID, CommittedAt: head.CommittedDate, ReleasedAt: n.LatestRelease.PublishedAt,
 	}
 	if n.LicenseInfo != nil {
 		repo.License = licenseID(true, n.LicenseInfo.SpdxID)

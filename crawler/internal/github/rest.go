@@ -68,8 +68,8 @@ func (r *rest) identify(ctx context.Context, path string) facts.Fact[facts.GitHu
 		}
 		return facts.Found(facts.GitHubRepo{
 			ID: repo.GetID(), OwnerID: repo.GetOwner().GetID(), FullName: repo.GetFullName(), Blocked: repo.GetDisabled(), Archived: repo.GetArchived(),
-			Organization: repo.GetOwner().GetType() == "Organization",
-			Stars:        repo.GetStargazersCount(), License: licenseID(repo.License != nil, repo.GetLicense().GetSPDXID()),
+			Fork: repo.GetFork(), Organization: repo.GetOwner().GetType() == "Organization",
+			Stars: repo.GetStargazersCount(), License: licenseID(repo.License != nil, repo.GetLicense().GetSPDXID()),
 		})
 	})
 }

@@ -69,8 +69,12 @@ func (r *Reader) Read(ctx context.Context, only string) Catalogue {
 		err := read(s)
 		c.Incomplete = c.Incomplete || err != nil
 		for name, row := range s.rows {
-			if _, taken := all[name]; !taken && !row.deleted {
+			switch first, taken := all[name]; {
+			case row.deleted:
+			case !taken:
 				all[name] = row.Server
+			case first.Tools != nil && row.Listing.Source == evidence.SourceOfficial:
+				r.warn(fmt.Errorf("%s: your listing takes the place of the registry's, and so loses its publisher; supply the tools under a name of your own", name))
 			}
 		}
 		return err

@@ -38,7 +38,8 @@ func tidySetups(l *evidence.Listing) {
 		s.Transport, s.Runtime = safetext.Cap(strings.ToLower(s.Transport), maxInputName), safetext.Cap(s.Runtime, maxInputName)
 		left, asks := room-encodedSize(s.Origin+s.Transport+s.Runtime)-setupMarkup, false
 		for _, list := range []*[]evidence.Input{&s.Environment, &s.Headers, &s.RuntimeArguments, &s.Arguments, &s.Variables} {
-			inputs, cut := tidyInputs(*list)
+			// A file may be private, and what it sets may be anything.
+			inputs, cut := tidyInputs(*list, l.Source == evidence.SourceFile && (list == &s.Environment || list == &s.Headers), l.Source == evidence.SourceFile)
 			*list = nil
 			for _, in := range inputs {
 				if left -= encodedSize(in) + len(","); left < 0 {
@@ -64,7 +65,8 @@ func encodedSize[T string | evidence.Input](value T) int {
 	return len(data)
 }
 
-func tidyInputs(inputs []evidence.Input) (kept []evidence.Input, cut bool) {
+// tidyInputs takes every value for a secret with allSecret. With literal, a positional name may be a value and no hint.
+func tidyInputs(inputs []evidence.Input, allSecret, literal bool) (kept []evidence.Input, cut bool) {
 	afterSecretFlag := false
 	for _, in := range inputs {
 		if len(kept) == maxInputs || len(in.Name) > maxInputName {
@@ -74,7 +76,13 @@ func tidyInputs(inputs []evidence.Input) (kept []evidence.Input, cut bool) {
 			continue
 		}
 		// A flag and its value can be two arguments.
-		guarded := in.Secret || secretName.MatchString(in.Name) || afterSecretFlag && in.Positional
+		if name, value, joined := strings.Cut(in.Name, " "); joined && strings.HasPrefix(name, "-") && in.Value == "" {
+			in.Name, in.Value = name, value
+		}
+		guarded := allSecret || in.Secret || secretName.MatchString(in.Name) || afterSecretFlag && in.Positional
+		if in.Positional && (literal && afterSecretFlag || secretInside.MatchString(in.Name) && !strings.Contains(in.Name, "=")) && !bareForm.MatchString(in.Name) {
+			in.Name, in.Omitted = "", true
+		}
 		flag := in.Name + in.Value
 		afterSecretFlag = strings.HasPrefix(flag, "-") && (in.Secret || secretName.MatchString(flag)) && (in.Name == "" || in.Value == "")
 		cut = tidyInput(&in, guarded) || cut
