@@ -174,3 +174,33 @@ func imageAnswer(seen sightings, s *facts.Server, p *facts.Package, now time.Tim
 	}
 	return answer
 }
+
+// labelOnly stands for a fault of a repository that may be a base image's.
+const labelOnly = "repository_by_label"
+
+// knownByLabel reports whether nothing but an image's label says that the repository is the server's.
+func knownByLabel(s *facts.Server) bool {
+	if s.Repository == nil || !s.Repository.FromPackage {
+		return false
+	}
+	labelled := false
+	for _, p := range s.Packages {
+		names := p.Repository != nil && p.Repository.Address.Key() == s.Repository.Address.Key()
+		if names && !p.IsImage() || provenanceSameness(s, &p) == same {
+			return false
+		}
+		labelled = labelled || names
+	}
+	link, _ := repositoryLink(s)
+	return labelled && link != evidence.LinkConfirmed
+}
+
+// withoutRepositoryFaults accuses nobody of what a check holds against the repository, and gives no mark while it is there.
+func (d Definition) withoutRepositoryFaults(all []observation, repo *facts.RepoRef) {
+	for i, o := range all {
+		inRepository := d.needs == aRepository || o.Code == "hidden_in_readme" && o.subject == "" || o.Code == "provenance_other_repository"
+		if inRepository && o.rank <= partial && o.rank != errored {
+			all[i] = observe(unfinished, labelOnly, o.Source, "repository", repoURL(repo))
+		}
+	}
+}

@@ -60,8 +60,12 @@ func answerAlone(s *facts.Server, p *facts.Package, now time.Time) *evidence.Ans
 
 func look(s *facts.Server, now time.Time) sightings {
 	var seen sightings
+	byLabel := knownByLabel(s)
 	for _, d := range Definitions() {
 		all := d.run(s, now)
+		if byLabel {
+			d.withoutRepositoryFaults(all, &s.Repository.RepoRef)
+		}
 		for i := range all {
 			if o := &all[i]; o.rank == critical || o.rank == failed {
 				if o.Finding = findingID(d.ID, o.Code, o.identity...); o.asListed != nil && dismissed(s.Decisions, findingID(d.ID, o.Code, o.asListed...)) {

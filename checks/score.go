@@ -42,10 +42,10 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 		case evidence.Error:
 			unknown = true
 		case evidence.Skip:
-			has := func(code string) bool {
-				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == code })
+			has := func(codes ...string) bool {
+				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return slices.Contains(codes, e.Code) })
 			}
-			if unknown = unknown || has(unscreened) || has(unconfirmedText); has(lapsedCheck) || has(unscreened) || has(artifactUnread) || has(facts.ArtifactCrowdedOut) {
+			if unknown = unknown || has(unscreened, unconfirmedText, labelOnly); has(lapsedCheck, unscreened, artifactUnread, labelOnly, facts.ArtifactCrowdedOut) {
 				lapsedWeight += c.Weight
 			}
 		}

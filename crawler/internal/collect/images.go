@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -63,9 +62,4 @@ func (c *Collector) imageMoved(ctx context.Context, seen *evidence.Seen) bool {
 		image := ecosystem.ListedImage(p.Name, "")
 		return p.Registry == ecosystem.OCI && p.Artifact != nil && image.Key != "" && c.images.Moved(ctx, image, p.Artifact)
 	})
-}
-
-// origin is the repository that an image points at. Its signer comes first, since a label may be its base image's.
-func origin(a *facts.Artifact) string {
-	return cmp.Or(cmp.Or(a.Signature, &evidence.Attestation{}).Repository, a.Source)
 }

@@ -155,13 +155,22 @@ func (d *Draft) chooseRepository() {
 // guessRepository takes a repository that a package merely points at, such as the one whose releases
 // hold an MCPB bundle or that an image names, rather than say that none is linked.
 func (d *Draft) guessRepository() {
+	var addresses, labels []string
 	for i, p := range d.Packages {
-		address := cmp.Or(d.releases[i], &release{}).Mention
-		if p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/") {
-			address = p.Listed.Name
-		} else if p.IsImage() {
-			address = origin(p.Artifact)
+		switch {
+		case p.IsImage():
+			addresses, labels = append(addresses, cmp.Or(p.Artifact.Signature, &evidence.Attestation{}).Repository), append(labels, p.Artifact.Source)
+		case p.Listed.Registry == evidence.MCPB && strings.Contains(p.Listed.Name, "/releases/"):
+			addresses = append(addresses, p.Listed.Name)
+		case d.releases[i] != nil:
+			addresses = append(addresses, d.releases[i].Mention)
 		}
+	}
+	// A label may be a base image's, so it comes last, and only once no signature can name another.
+	if !slices.ContainsFunc(d.Packages, func(p facts.Package) bool { return p.IsImage() && p.Artifact.Absent == "" && !p.Artifact.Searched }) {
+		addresses = append(addresses, labels...)
+	}
+	for _, address := range addresses {
 		if ref := reference(address); ref != nil && ref.Address.Host != "" {
 			d.Repository, d.guessed = &facts.Repository{RepoRef: *ref, FromPackage: true}, true
 			return
