@@ -154,6 +154,11 @@ func hasUnreadImage(s *facts.Server) bool {
 	})
 }
 
+// isClosedImage reports whether an image is unread for a reason that does not pass, so that no earlier link stands in for it.
+func isClosedImage(p facts.Package) bool {
+	return p.IsImage() && (p.Artifact.Absent == facts.ImagePrivate || p.Artifact.Absent == facts.ArtifactCrowdedOut)
+}
+
 // imageAnswer is the answer for an image's digest. Its label may be its base image's, so unless it is
 // tied to the repository that it names, that repository's faults do not pass to it.
 func imageAnswer(seen sightings, s *facts.Server, p *facts.Package, now time.Time) *evidence.Answer {

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -25,7 +26,7 @@ func findRepository(s *facts.Server) observation {
 		if len(s.Packages) == 0 {
 			return observe(skipped, "repository_none", s.Listing.SourceURL)
 		}
-		if hasUnreadImage(s) || s.Listing.Source == "" && s.Packages[0].IsImage() {
+		if hasUnreadImage(s) || slices.ContainsFunc(s.Packages, isClosedImage) || s.Listing.Source == "" && s.Packages[0].IsImage() {
 			return observe(skipped, "repository_not_in_image", s.Listing.SourceURL)
 		}
 		return observe(failed, "repository_not_linked", s.Listing.SourceURL)
