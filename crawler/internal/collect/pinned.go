@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/analysis/injection"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -148,6 +149,11 @@ func addTools(read *facts.Archive, pin ecosystem.Release, other *facts.Archive) 
 		tool.File = tool.Dependency + "/" + tool.File
 		delete(missing, tool.Name)
 		read.Tools, read.Cut = append(read.Tools, tool), read.Cut || other.Cut
+	}
+	// Its instructions may not be served either. Those that would fail are kept as an unconfirmed tool is, and so last as long.
+	if slices.ContainsFunc(injection.Instructions(other.Instructions, other.Tools), func(p evidence.Passage) bool { return !p.Note }) {
+		from := pin.Name + "@" + pin.Version
+		read.Tools = append(read.Tools, evidence.Tool{Name: "(instructions)", Description: other.Instructions, File: from, Dependency: from, Unconfirmed: true})
 	}
 	return len(missing) > 0 || len(read.Documented) == 0
 }
