@@ -83,14 +83,22 @@ func (r *pinReader) extend(ctx context.Context, kind string, info *release, read
 		if !wanted && len(sought) == 0 || allowance <= 0 || len(info.Owners) == 0 {
 			break
 		}
-		other := r.readOwn(ctx, kind, pin, info.Owners, sought)
+		other, missing := r.readOwn(ctx, kind, pin, info.Owners, sought)
 		if r.outage != nil {
 			return facts.Unavailable[facts.Archive](r.outage)
-		} else if other == nil {
+		}
+		if missing {
+			read.Digest = "" // it may be published later
+		}
+		if other == nil {
 			continue
-		} else if other.Unread == facts.ArchiveCrowdedOut {
+		}
+		if other.Unread == facts.ArchiveCrowdedOut {
 			read.Unread = other.Unread
 			break
+		}
+		if other.Unread == facts.ArchiveUnavailable {
+			read.Unread = other.Unread
 		}
 		allowance -= cost(other)
 		addSearch(&read, pin, other)
@@ -103,22 +111,22 @@ func (r *pinReader) extend(ctx context.Context, kind string, info *release, read
 	return facts.Found(read)
 }
 
-// readOwn returns what a dependency's archive gives, or nil unless it has one of the owners.
-func (r *pinReader) readOwn(ctx context.Context, kind string, pin ecosystem.Release, owners, sought []string) *facts.Archive {
+// readOwn returns what a dependency's archive gives, or nil unless it has one of the owners. missing is set when there is no such release.
+func (r *pinReader) readOwn(ctx context.Context, kind string, pin ecosystem.Release, owners, sought []string) (other *facts.Archive, missing bool) {
 	if r.outage != nil {
-		return nil
+		return nil, false
 	}
 	found := r.registries[kind].Release(ctx, pin.Name, pin.Version)
 	if r.outage = found.Outage; found.Value == nil || len(found.Value.Files) == 0 ||
 		!slices.ContainsFunc(found.Value.Owners, func(owner string) bool { return slices.Contains(owners, owner) }) {
-		return nil
+		return nil, found.Value == nil
 	}
 	if r.room <= 0 {
-		return &facts.Archive{Unread: facts.ArchiveCrowdedOut}
+		return &facts.Archive{Unread: facts.ArchiveCrowdedOut}, false
 	}
 	read := r.download(ctx, found.Value.Files[0], false, sought)
 	r.outage, r.room = read.Outage, r.room-cost(read.Value)
-	return read.Value
+	return read.Value, false
 }
 
 // addSearch takes in where a dependency's files hold a sought passage.
