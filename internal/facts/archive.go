@@ -19,6 +19,8 @@ type Archive struct {
 	Fragment   bool
 	// Unsearched names the declared dependencies that were not read whole, and so count for nothing in Holds.
 	Unsearched []string
+	// Bundled names the dependencies that it ships, which need not be the public packages of their names.
+	Bundled []string
 	// Holds says of each sought passage whether a file holds it.
 	Holds map[string]bool
 	// Locked are the dependencies that the package fixes for its installers, as name and version.

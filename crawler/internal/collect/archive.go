@@ -165,6 +165,7 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	read := facts.Archive{
 		Digest: shortDigest(file.Digest), Readme: c.readme(source.ReadmePath, source.Readme, false),
 		Tools: source.Tools, Documented: source.Documented, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
+		Bundled: source.Bundled,
 	}
 	for i, held := range source.Holds {
 		read.Holds[sought[i]] = held

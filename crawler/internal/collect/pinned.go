@@ -24,12 +24,12 @@ var (
 	likelyHomes = []string{"tool", "server", "core", "mcp", ""}
 )
 
-// pinned returns the dependencies that a release names at one exact version, in the order of their reading.
-func pinned(kind string, info *release) (pins []ecosystem.Release) {
+// pinned returns the dependencies that a release names at one exact version and does not bundle, in the order of their reading.
+func pinned(kind string, info *release, bundled []string) (pins []ecosystem.Release) {
 	e := ecosystem.Of(kind)
 	for line := range strings.Lines(info.Requires) {
 		name, requirement, _ := strings.Cut(line, " ")
-		if version, exact := e.Exact(strings.Trim(requirement, "() \n")); exact && ecosystem.Valid(kind, name) && !platformBuild.MatchString(name) {
+		if version, exact := e.Exact(strings.Trim(requirement, "() \n")); exact && ecosystem.Valid(kind, name) && !platformBuild.MatchString(name) && !slices.Contains(bundled, name) {
 			pins = append(pins, ecosystem.Release{Name: name, Version: version})
 		}
 	}
@@ -79,7 +79,7 @@ func (r *pinReader) extend(ctx context.Context, kind string, info *release, read
 	sought := slices.Sorted(maps.Keys(read.Holds))
 	wanted := len(read.Tools) == 0 || toolsource.IsFragment(len(read.Tools), read.Documented)
 	allowance := maxArchives - cost(&read)
-	for _, pin := range pinned(kind, info) {
+	for _, pin := range pinned(kind, info, read.Bundled) {
 		if !wanted && len(sought) == 0 || allowance <= 0 || len(info.Owners) == 0 {
 			break
 		}

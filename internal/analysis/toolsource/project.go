@@ -36,6 +36,8 @@ type project struct {
 
 	codeSize, reachedSize, dataSize, essentialSize int64
 	cut                                            bool
+	// bundled is [Contents.Bundled].
+	bundled []string
 }
 
 func isMetadata(name string) bool {

@@ -29,6 +29,8 @@ type Contents struct {
 	// Locked is what a root npm-shrinkwrap.json locks, sorted. LockedCut is set when it could not be read whole.
 	Locked    []Locked
 	LockedCut bool
+	// Bundled names the packages in its own node_modules, up to [MaxLocked].
+	Bundled []string
 }
 
 // Read reads an npm tarball, an sdist, a wheel or an MCPB bundle, in memory.
@@ -43,7 +45,7 @@ func Read(data []byte, sought ...string) (Contents, error) {
 	if err != nil {
 		return Unread(sought), err
 	}
-	c.Locked, c.LockedCut = lock.packages, lock.cut
+	c.Locked, c.LockedCut, c.Bundled = lock.packages, lock.cut, p.bundled
 	c.Holds = searchArchive(data, sought)
 	return c, nil
 }

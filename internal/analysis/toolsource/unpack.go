@@ -4,11 +4,14 @@ import (
 	"hash/fnv"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/source"
 )
+
+var bundledManifest = regexp.MustCompile(`^node_modules/(@[\w.-]{1,214}/)?[\w.-]{1,214}/package\.json$`)
 
 // maxWalked is the cost of walks after which no other is begun to fetch what the entry points reach.
 const maxWalked = 384 << 20
@@ -35,6 +38,8 @@ func unpack(data []byte) (*project, lockFile, error) {
 			lock, err = readLock(size, r)
 		case name != "" && !vendored(path.Dir(name)):
 			err = p.add(name, size, r)
+		case len(p.bundled) < MaxLocked && bundledManifest.MatchString(name):
+			p.bundled = append(p.bundled, strings.TrimPrefix(path.Dir(name), "node_modules/"))
 		}
 		return err
 	})
