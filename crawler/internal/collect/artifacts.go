@@ -94,12 +94,12 @@ func (c *Collector) addServed(ctx context.Context, d *Draft, p *facts.Package) {
 		}
 		return c.GitHub.AssetDigests(ctx, asset.Repo, asset.Tag)
 	})
-	if digests.Value != nil {
-		a.Served = cmp.Or((*digests.Value)[asset.Name], a.Served)
-	} else if digests.Outage != nil {
+	if digests.Outage != nil {
 		if c.assets.Forget(key); a.Served == "" {
 			a.Unread = digests.Outage
 		}
+	} else if digest, listed := (*cmp.Or(digests.Value, new(map[string]string)))[asset.Name]; digest != "" || !listed {
+		a.Served = digest
 	}
 }
 

@@ -81,7 +81,7 @@ func ParseAsset(address string) (Asset, bool) {
 	return Asset{m[1], m[2], m[3]}, true
 }
 
-// AssetDigests returns the digests of a release's assets by name. Old assets have none. tag is as in [Asset].
+// AssetDigests returns the digests of a release's assets by name. An old asset's is empty. tag is as in [Asset].
 func (c *Client) AssetDigests(ctx context.Context, repo, tag string) facts.Fact[map[string]string] {
 	tail := "/releases/latest"
 	if tag != "" {
@@ -98,7 +98,7 @@ func (c *Client) AssetDigests(ctx context.Context, repo, tag string) facts.Fact[
 	}
 	digests := map[string]string{}
 	for _, asset := range release.Assets {
-		if assetDigest.MatchString(asset.Digest) {
+		if digests[asset.Name] = ""; assetDigest.MatchString(asset.Digest) {
 			digests[asset.Name] = asset.Digest
 		}
 	}
