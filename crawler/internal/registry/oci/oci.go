@@ -5,7 +5,6 @@ package oci
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -203,7 +202,7 @@ func (s *session) labels(ctx context.Context, digest string) (server, source str
 		Config struct{ Labels map[string]string }
 	}
 	if err == nil {
-		err = json.Unmarshal(data, &config)
+		err = decode(data, &config)
 	}
 	if err != nil {
 		return "", "", err

@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -24,6 +25,8 @@ const (
 	// maxBody caps a manifest, a config or a signature. It is the size of manifest that registries must accept.
 	maxBody  = 4 << 20
 	maxToken = 16 << 10
+	// maxValues caps the members and elements of a document, each of which takes far more memory than bytes.
+	maxValues = 20_000
 	// pullsForImage is the least quota with which an image is begun: its index, one platform and a signature.
 	pullsForImage = 4
 
@@ -133,7 +136,7 @@ func (s *session) ask(ctx context.Context, client *web.Client, method, tail stri
 // says reports whether a reply is a registry's own error, with one of the codes. A proxy's page is not.
 func (r reply) says(codes ...string) bool {
 	var body struct{ Errors []struct{ Code string } }
-	if r.status >= http.StatusInternalServerError || json.Unmarshal(r.body, &body) != nil || len(body.Errors) == 0 {
+	if r.status >= http.StatusInternalServerError || decode(r.body, &body) != nil || len(body.Errors) == 0 {
 		return false
 	}
 	return slices.Contains(codes, body.Errors[0].Code)
@@ -214,9 +217,16 @@ type manifest struct {
 	digest            string
 }
 
+func decode[T any](data []byte, into *T) error {
+	if bytes.Count(data, []byte(",")) > maxValues {
+		return web.ErrBadReply
+	}
+	return json.Unmarshal(data, into)
+}
+
 func parseManifest(data []byte) (manifest, error) {
 	m := manifest{digest: digestOf(data)}
-	if json.Unmarshal(data, &m) != nil || m.SchemaVersion != 2 {
+	if decode(data, &m) != nil || m.SchemaVersion != 2 {
 		return manifest{}, web.ErrBadReply
 	}
 	return m, nil
