@@ -53,6 +53,7 @@ func packageLicenses(s *facts.Server) (declared []observation, unidentified bool
 			declared = append(declared, unavailable(p.Release.Outage))
 		}
 		if p.Release.Value == nil {
+			unidentified = unidentified || isUnasked(p)
 			continue
 		}
 		text := p.Release.Value.License

@@ -64,6 +64,8 @@ func withPackages(s *facts.Server, judgeArtifact, judge func(p *facts.Package) [
 		switch p := &s.Packages[i]; {
 		case p.Artifact != nil:
 			all = append(all, judgeArtifact(p)...)
+		case isUnasked(*p):
+			all = append(all, observe(lapsed, p.Unchecked, "", "package", p.Listed.Name))
 		case p.Unchecked != "":
 			all = append(all, observe(skipped, p.Unchecked, "", "registry", p.Listed.Registry, "package", p.Listed.Name))
 		case p.Release.Outage != nil:
@@ -74,6 +76,9 @@ func withPackages(s *facts.Server, judgeArtifact, judge func(p *facts.Package) [
 	}
 	return all
 }
+
+// isUnasked reports whether a listing left no room to look a package up at all.
+func isUnasked(p facts.Package) bool { return p.Unchecked == facts.CrowdedOut }
 
 func crowdedOut(p *facts.Package) bool {
 	return p.Archive.Value != nil && p.Archive.Value.Unread == facts.ArchiveCrowdedOut

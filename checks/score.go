@@ -45,7 +45,7 @@ func (m method) judge(checks []evidence.Check, decisions []evidence.Decision) Ta
 			has := func(codes ...string) bool {
 				return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return slices.Contains(codes, e.Code) })
 			}
-			if unknown = unknown || has(unscreened, unconfirmedText, labelOnly); has(lapsedCheck, unscreened, artifactUnread, labelOnly, facts.ArtifactCrowdedOut) {
+			if unknown = unknown || has(unscreened, unconfirmedText, labelOnly); has(lapsedCheck, unscreened, artifactUnread, labelOnly, facts.ArtifactCrowdedOut, facts.CrowdedOut) {
 				lapsedWeight += c.Weight
 			}
 		}

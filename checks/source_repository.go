@@ -29,6 +29,9 @@ func findRepository(s *facts.Server) observation {
 		if hasUnreadImage(s) || slices.ContainsFunc(s.Packages, isClosedImage) || s.Listing.Source == "" && s.Packages[0].IsImage() {
 			return observe(skipped, "repository_not_in_image", s.Listing.SourceURL)
 		}
+		if i := slices.IndexFunc(s.Packages, isUnasked); i >= 0 {
+			return observe(lapsed, facts.CrowdedOut, "", "package", s.Packages[i].Listed.Name)
+		}
 		return observe(failed, "repository_not_linked", s.Listing.SourceURL)
 	}
 	ref := &s.Repository.RepoRef

@@ -49,6 +49,9 @@ type Package struct {
 // OtherHost is the [Package.Unchecked] of a package that is not on its public registry.
 const OtherHost = "package_other_host"
 
+// CrowdedOut is the [Package.Unchecked] of a compiled package past the number that a listing may have read.
+const CrowdedOut = "package_crowded_out"
+
 // Subject returns the key of the package.
 func (p *Package) Subject() string { return ecosystem.Key(p.Listed.Registry, p.Listed.Name) }
 

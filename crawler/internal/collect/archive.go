@@ -31,12 +31,15 @@ const (
 // a listing holds one slot, and gives up on a host that has failed. The hosts that it names itself count as one.
 func (c *Collector) readArchives(ctx context.Context, d *Draft) []facts.Fact[facts.Archive] {
 	archives := make([]facts.Fact[facts.Archive], len(d.Packages))
-	count := 0
+	count := len(d.compiled)
 	failed := map[string]*facts.Outage{}
 	for i, info := range d.releases {
 		listed := d.Packages[i].Listed
 		var file registry.File
 		switch {
+		case d.Packages[i].Unchecked == facts.CrowdedOut:
+			archives[i] = facts.Found(facts.Archive{Unread: facts.ArchiveCrowdedOut})
+			continue
 		case info != nil && ecosystem.Of(listed.Registry).Compiled:
 			archives[i] = compiledArchive(info)
 			continue

@@ -109,6 +109,8 @@ type Draft struct {
 	known facts.Known
 	// releases go with Packages, by index.
 	releases []*release
+	// compiled are the releases whose look-up reads their files, and so counts as an archive.
+	compiled []releaseKey
 	// files are those that were read of its repository.
 	files []github.File
 	// alone has, for each package that does not name the listing, a draft of it by itself.

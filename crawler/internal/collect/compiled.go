@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
@@ -13,6 +14,19 @@ import (
 // lies among them is not the server, so only the README counts.
 func compiledArchive(info *release) facts.Fact[facts.Archive] {
 	return facts.Found(facts.Archive{Unread: facts.ArchiveCompiled, Readme: info.readme})
+}
+
+// makeRoom counts a compiled package against the listing's archives, and reports whether a package may be looked up.
+func (d *Draft) makeRoom(listed evidence.Package) bool {
+	key := keyOf(listed.Registry, listed.Name, pinnedVersion(listed))
+	if !ecosystem.Of(listed.Registry).Compiled || slices.Contains(d.compiled, key) {
+		return true
+	}
+	if len(d.compiled) == maxArchives {
+		return false
+	}
+	d.compiled = append(d.compiled, key)
+	return true
 }
 
 // addOwners looks up the owners of a compiled package, which stand where its name cannot be judged.

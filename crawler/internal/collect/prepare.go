@@ -69,6 +69,9 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 		if listed.Registry == evidence.MCPB {
 			p.Page = listed.Name
 		}
+		if p.Unchecked == "" && !d.makeRoom(listed) {
+			p.Unchecked = facts.CrowdedOut
+		}
 		var info *release
 		if p.Unchecked == "" {
 			found := c.release(ctx, keyOf(listed.Registry, listed.Name, pinnedVersion(listed)))
