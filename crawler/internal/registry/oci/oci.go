@@ -180,7 +180,9 @@ func (c *Client) complete(ctx context.Context, s *session, image ecosystem.Image
 		})
 	}
 	if found.Outage == nil {
-		a.Searched, a.Signature = true, found.Value
+		if attested := found.Value != nil && found.Value.Outcome == string(facts.Attested); attested || !s.stands(ctx, a.Signature, signed) {
+			a.Searched, a.Signature = true, found.Value
+		}
 	} else if !a.Searched {
 		a.Unread = found.Outage
 	}

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/provenance"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
@@ -50,14 +53,24 @@ func (s *session) tagged(ctx context.Context, tag string) (manifest, error) {
 // referrers lists what points at a digest. A registry without that API keeps the list under a tag.
 func (s *session) referrers(ctx context.Context, digest string) ([]descriptor, error) {
 	r, err := s.ask(ctx, s.free, http.MethodGet, "/referrers/"+digest)
-	if index, bad := parseManifest(r.body); err == nil && bad == nil {
-		return index.Manifests, nil
+	var index manifest
+	switch status, _ := errors.AsType[web.StatusError](err); {
+	case err == nil:
+		index, err = parseManifest(r.body)
+	case status == http.StatusNotFound, status == http.StatusBadRequest, status == http.StatusNotAcceptable:
+		index, err = s.tagged(ctx, tagOf(digest))
 	}
-	if status, _ := errors.AsType[web.StatusError](err); err != nil && (status == 0 || status >= http.StatusInternalServerError) {
-		return nil, err
-	}
-	index, err := s.tagged(ctx, tagOf(digest))
 	return index.Manifests, err
+}
+
+// stands reports whether a bad signature that a search did not come upon may still be there. A search
+// takes any 404 for absence, so only the registry's own word shows that it was deleted.
+func (s *session) stands(ctx context.Context, held *evidence.Attestation, signed []provenance.Signed) bool {
+	if held == nil || held.Outcome != string(facts.Invalid) || slices.ContainsFunc(signed, func(one provenance.Signed) bool { return one.Source == held.Source }) {
+		return false
+	}
+	_, err := s.manifest(ctx, path.Base(held.Source))
+	return !errors.Is(err, errUnknown)
 }
 
 // isBeside reports whether annotations say that an attestation is of something else than origin.
