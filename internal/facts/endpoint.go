@@ -19,6 +19,8 @@ type Endpoint struct {
 	Challenge *Challenge
 	// SignIn is set when its OAuth metadata was asked for in this run.
 	SignIn *evidence.SignIn
+	// OnlyPages is set when what SignIn lacks was answered only with web pages, which may be a proxy's.
+	OnlyPages bool
 
 	// Listed is set when tools/list answered, or the server declares no tools. Cut is set when we stopped early.
 	Listed, Cut  bool

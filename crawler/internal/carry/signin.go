@@ -48,7 +48,11 @@ func (all signIns) next(s *facts.Server, last *evidence.Record) []evidence.SignI
 		if e.Outcome == facts.Answered || e.Outcome != facts.NeedsSignIn && !had {
 			continue
 		}
-		if known := mergeSignIns(all[e.URL], *cmp.Or(e.SignIn, &evidence.SignIn{})); !known.AskedAt.IsZero() && len(next) < maxSignIns {
+		old, found := all[e.URL], *cmp.Or(e.SignIn, &evidence.SignIn{})
+		if e.OnlyPages && (found.Issuer == "" && old.Issuer != "" || found.Issuer == old.Issuer && old.PKCE != "") {
+			found = evidence.SignIn{AskedAt: found.AskedAt}
+		}
+		if known := mergeSignIns(old, found); !known.AskedAt.IsZero() && len(next) < maxSignIns {
 			known.Endpoint = e.URL
 			next = append(next, known)
 		}
@@ -62,7 +66,7 @@ func (n *Next) noteSignIns(r *evidence.Record) {
 		return slices.ContainsFunc(n.server.Endpoints, func(e facts.Endpoint) bool { return e.URL == old.Endpoint }) ||
 			!slices.ContainsFunc(r.Listing.Remotes, func(remote evidence.Remote) bool { return remote.URL == old.Endpoint })
 	})
-	r.SignIns = append(kept[:min(len(kept), maxSignIns)], n.signIns...)
+	r.SignIns = slices.Concat(kept[:min(len(kept), maxSignIns)], n.signIns)
 }
 
 func (n *Next) askedForSignIn() bool {

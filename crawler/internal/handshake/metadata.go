@@ -72,10 +72,12 @@ func parseDocument(data []byte) *document {
 	return doc
 }
 
-// fetched is how a request for a document ended. With neither field set, there is none.
+// fetched is how a request for a document ended. With neither doc nor err, there is none.
 type fetched struct {
 	doc *document
 	err error
+	// page is set when a web page came in its place, as it does from a proxy.
+	page bool
 }
 
 var (
@@ -91,31 +93,33 @@ type discovery struct {
 	spared   func(address string) bool
 }
 
-// first returns the first document that fits. Without one, ok tells whether all the addresses answered.
-func (d discovery) first(ctx context.Context, addresses []string, fits func(*document) bool) (doc *document, ok bool) {
-	ok = true
+// first returns the first document that fits. Without one, ok tells whether all the addresses answered,
+// and onlyPages whether each did so with a web page.
+func (d discovery) first(ctx context.Context, addresses []string, fits func(*document) bool) (doc *document, ok, onlyPages bool) {
+	ok, onlyPages = true, true
 	for _, address := range slices.Compact(addresses) {
 		u, err := url.Parse(address)
 		if err != nil || !d.mayFetch(u) {
 			continue
 		}
 		if d.spared(address) {
-			return nil, false
+			return nil, false, false
 		}
 		got := d.documents.Get(address, func() fetched { return d.fetch(ctx, u) })
+		onlyPages = onlyPages && got.page
 		switch {
 		case got.doc != nil && fits(got.doc):
-			return got.doc, true
+			return got.doc, true, false
 		case errors.Is(got.err, errBarred):
 			ok = false // a firewall may bar one path and not the next
 		case errors.Is(got.err, errNotAsked):
 			d.documents.Forget(address) // another endpoint may have the right to ask
-			return nil, false
+			return nil, false, false
 		case got.err != nil:
-			return nil, false
+			return nil, false, false
 		}
 	}
-	return nil, ok
+	return nil, ok, onlyPages
 }
 
 var (
@@ -175,6 +179,7 @@ func (d discovery) get(ctx context.Context, address *url.URL, left *budget) (got
 		return fetched{err: errUnanswered}, ""
 	}
 	defer func() { _ = resp.Body.Close() }()
+	page := mediaType(resp) == "text/html"
 	switch status := resp.StatusCode; {
 	case isChallenge(resp.Header), status == http.StatusForbidden:
 		return fetched{err: errBarred}, ""
@@ -183,12 +188,12 @@ func (d discovery) get(ctx context.Context, address *url.URL, left *budget) (got
 	case status/100 == 3:
 		return fetched{}, resp.Header.Get("Location")
 	case status != http.StatusOK, mediaType(resp) == streamType:
-		return fetched{}, ""
+		return fetched{page: page}, ""
 	}
 	// A longer one is cut, and then is no JSON.
 	data, err := io.ReadAll(io.LimitReader(resp.Body, maxDocument))
 	if err != nil {
 		return fetched{err: errUnanswered}, ""
 	}
-	return fetched{doc: parseDocument(data)}, ""
+	return fetched{doc: parseDocument(data), page: page}, ""
 }

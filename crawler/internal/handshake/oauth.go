@@ -46,17 +46,17 @@ func bearerChallenge(headers []string) *facts.Challenge {
 
 // SignIn reads the OAuth metadata of an endpoint that asked for sign-in, with GETs that carry no cookie and
 // no credential. Nothing is sent to an address that spared names. ok is false when that, or an outage, kept
-// us from the answer. The caller fills in the endpoint and the dates.
+// us from the answer. It sets e.OnlyPages. The caller fills in the endpoint and the dates.
 func (p *Prober) SignIn(ctx context.Context, e *facts.Endpoint, spared func(address string) bool) (found evidence.SignIn, ok bool) {
 	endpoint, outcome := p.admit(e.URL)
 	if e.Challenge == nil || outcome != "" {
 		return found, true
 	}
 	d := discovery{p, endpoint, spared}
-	resource, ok := d.first(ctx, d.resourceAddresses(e.Challenge.Metadata), func(doc *document) bool {
+	resource, ok, onlyPages := d.first(ctx, d.resourceAddresses(e.Challenge.Metadata), func(doc *document) bool {
 		return doc.issuerNamed != "" && protects(doc.resource, endpoint)
 	})
-	if resource == nil {
+	if e.OnlyPages = onlyPages; resource == nil {
 		return found, ok
 	}
 	issuer, outcome := p.admit(resource.issuerNamed)
@@ -69,11 +69,11 @@ func (p *Prober) SignIn(ctx context.Context, e *facts.Endpoint, spared func(addr
 	}
 
 	root, path := "https://"+issuer.Host, strings.TrimSuffix(issuer.Path, "/")
-	server, ok := d.first(ctx, []string{root + serverPath + path, root + openIDPath + path, root + path + openIDPath}, func(doc *document) bool {
+	server, ok, onlyPages := d.first(ctx, []string{root + serverPath + path, root + openIDPath + path, root + path + openIDPath}, func(doc *document) bool {
 		// Some well-known issuers differ from their own name by a slash.
 		return strings.TrimSuffix(doc.issuer, "/") == root+path
 	})
-	if server != nil {
+	if e.OnlyPages = onlyPages; server != nil {
 		found.PKCE, found.Registration = server.pkce, server.registration
 	}
 	return found, ok
