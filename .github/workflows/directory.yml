@@ -95,6 +95,7 @@ jobs:
     timeout-minutes: 360
     # This job talks to strangers, so it can write nothing.
     permissions:
+      attestations: read
       contents: read
     strategy:
       fail-fast: false

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -20,14 +21,23 @@ const (
 	maxBundles = 4
 )
 
+// getPublic asks again without the token when that is refused, since a public repository answers anyone.
+func getPublic[T any](ctx context.Context, c *Client, repo, tail string) (T, error) {
+	reply, err := get[T](ctx, c.releases, repo, tail)
+	if c.Batched() && web.IsStatus(err, http.StatusForbidden) {
+		return get[T](ctx, c.rest, repo, tail)
+	}
+	return reply, err
+}
+
 // Attestations returns the Sigstore bundles that a repository holds as provenance of a digest.
 func (c *Client) Attestations(ctx context.Context, repo, digest string) ([][]byte, *facts.Outage) {
-	reply, err := get[struct {
+	reply, err := getPublic[struct {
 		Attestations []struct {
 			Bundle    json.RawMessage
 			BundleURL string `json:"bundle_url"`
 		}
-	}](ctx, c.releases, repo, "/attestations/"+digest+"?predicate_type=provenance")
+	}](ctx, c, repo, "/attestations/"+digest+"?predicate_type=provenance")
 	if err == nil && reply.Attestations == nil {
 		err = web.ErrBadReply
 	}
@@ -87,9 +97,9 @@ func (c *Client) AssetDigests(ctx context.Context, repo, tag string) facts.Fact[
 	if tag != "" {
 		tail = "/releases/tags/" + url.PathEscape(tag)
 	}
-	release, err := get[struct {
+	release, err := getPublic[struct {
 		Assets []struct{ Name, Digest string }
-	}](ctx, c.releases, repo, tail)
+	}](ctx, c, repo, tail)
 	if err == nil && release.Assets == nil {
 		err = web.ErrBadReply
 	}
