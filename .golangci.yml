@@ -14,6 +14,8 @@ linters:
     gocognit:
       min-complexity: 30
     # misspell has no locale, so it accepts both British and American spelling.
+    misspell:
+      ignore-rules: [packageid]
 
 issues:
   max-issues-per-linter: 0

@@ -35,8 +35,8 @@ func attestAtGitHub(s *sim.Server) *sim.Attestation {
 	return s.Repo.Attestations[0]
 }
 
-func counting(requests []sim.Request, method, path string) int {
-	return len(slices.DeleteFunc(slices.Clone(requests), func(r sim.Request) bool { return r.Method != method || !strings.Contains(r.Path, path) }))
+func counting(requests []sim.Request, path string) int {
+	return len(slices.DeleteFunc(slices.Clone(requests), func(r sim.Request) bool { return r.Method != http.MethodGet || !strings.Contains(r.Path, path) }))
 }
 
 type artifactCase struct {
@@ -181,7 +181,7 @@ func TestAKnownDigestIsNotReadAgain(t *testing.T) {
 	d := open(t, signed, attested, unsigned)
 	d.crawlAfter(0)
 	requests := d.TakeRequests()
-	if got := counting(requests, http.MethodGet, "/attestations/"); got != 2 {
+	if got := counting(requests, "/attestations/"); got != 2 {
 		t.Errorf("GitHub was asked for attestations %d times, want only for the two that the registry has none of", got)
 	}
 	for _, r := range requests {
@@ -192,7 +192,7 @@ func TestAKnownDigestIsNotReadAgain(t *testing.T) {
 	for _, elapsed := range []time.Duration{day, weekly} {
 		d.crawlAfter(elapsed)
 		requests = d.TakeRequests()
-		if got := counting(requests, http.MethodGet, "/manifests/") + counting(requests, http.MethodGet, "/blobs/") + counting(requests, http.MethodGet, "/attestations/"); got != 0 {
+		if got := counting(requests, "/manifests/") + counting(requests, "/blobs/") + counting(requests, "/attestations/"); got != 0 {
 			t.Errorf("%d things were fetched again", got)
 		}
 	}
@@ -306,7 +306,7 @@ func TestAFirstCrawlRationsItsRequestsForAttestations(t *testing.T) {
 	d := open(t, servers...)
 	for _, want := range []int{40, 10, 0} {
 		d.crawlAfter(day)
-		if got := counting(d.TakeRequests(), http.MethodGet, "/attestations/"); got != want {
+		if got := counting(d.TakeRequests(), "/attestations/"); got != want {
 			t.Errorf("%d requests, want %d", got, want)
 		}
 	}
@@ -390,7 +390,7 @@ func TestABundleIsAskedAboutOnceAndAReplacedOneIsNoticed(t *testing.T) {
 		for _, want := range [][2]int{{1, 0}, {0, 1}} {
 			d.crawlAfter(weekly)
 			requests := d.TakeRequests()
-			if got := [2]int{counting(requests, http.MethodGet, "/attestations/"), counting(requests, http.MethodGet, "/releases/tags/")}; got != want {
+			if got := [2]int{counting(requests, "/attestations/"), counting(requests, "/releases/tags/")}; got != want {
 				t.Errorf("requests for attestations and releases: got %v, want %v", got, want)
 			}
 			d.expect(s, "verified")
