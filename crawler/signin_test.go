@@ -88,6 +88,14 @@ func TestSignInIsReadWeeklyAndOutlastsAnOutage(t *testing.T) {
 	}
 }
 
+func TestAProxysPageLeavesSignInStanding(t *testing.T) {
+	d, world := behindSignIn(t, 1)
+	d.crawlAfter(0)
+	d.SetFault(facts.Pages, sim.ProxyPage)
+	d.crawlAfter(weekly)
+	d.expectSignIn(world.Servers[0], start)
+}
+
 func TestNoProbeCoversSignInMetadata(t *testing.T) {
 	for host, want := range map[string]int{"owner0.example": 0, "issuer.example": 1} {
 		d, world := behindSignIn(t, 1)

@@ -1,6 +1,8 @@
 package verdicts
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,5 +70,25 @@ func TestARecordThatHoldsThemUncheckedSaysNothingOfThem(t *testing.T) {
 		}
 		d.crawl(day)
 		d.still(runner+s.Package.Name+"@1.0.0", "verified")
+	}
+}
+
+func TestManyCompiledPackagesStayWithinAListingsLimits(t *testing.T) {
+	for kind, suffix := range map[string]string{"cargo": "/download", "nuget": ".nuspec"} {
+		s := naming("acme/notes", nil)
+		d := open(t, s)
+		for i := range 20 {
+			p := sim.Sound(fmt.Sprint("example.acme/part", i), kind, start).Package
+			p.Latest().Repository = s.Repo.URL()
+			d.Packages, s.Listing.Packages = append(d.Packages, p), append(s.Listing.Packages, evidence.Package{Registry: kind, Name: p.Name})
+		}
+		d.crawl(0)
+		if read := slices.DeleteFunc(d.TakeRequests(), func(r sim.Request) bool { return !strings.HasSuffix(r.Path, suffix) }); len(read) != 6 {
+			t.Errorf("%s: %d were read", kind, len(read))
+		}
+		d.shows(s, "insufficient_data package_crowded_out advisories=skip hidden_instructions=skip !package_missing")
+		if i := slices.IndexFunc(d.record(s).Subjects, func(c evidence.Claim) bool { return c.Gone }); i >= 0 {
+			t.Errorf("%s counts as removed", d.record(s).Subjects[i].Subject)
+		}
 	}
 }

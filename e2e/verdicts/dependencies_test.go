@@ -121,3 +121,71 @@ func TestAWithdrawnAdvisoryOnADependencyLeavesEarlierVersions(t *testing.T) {
 	d.expect(run(s, "1.0.1"), "verified allowed")
 	d.never(run(s, "1.0.0"), "critical", "denied")
 }
+
+func wrapper() (*sim.Server, *sim.Package) {
+	s := npmServer("acme/notes").Local()
+	release, core := s.Package.Latest(), &sim.Release{Version: "2.0.0", Published: start}
+	release.Tools, release.Dependencies, release.Readme = nil, [][]string{{"notes-core@2.0.0"}}, release.Readme+"## Tools\n"
+	for i := range 6 {
+		core.Tools = append(core.Tools, sim.Tool(fmt.Sprint("find_", i), "Finds a note."))
+		release.Readme += fmt.Sprintf("- `find_%d`\n", i)
+	}
+	return s, &sim.Package{Registry: evidence.NPM, Name: "notes-core", Owners: s.Package.Owners, Releases: []*sim.Release{core}}
+}
+
+func TestADependencyThatComesLateIsRead(t *testing.T) {
+	s, core := wrapper()
+	core.Latest().Tools = poisoned(core.Latest().Tools)
+	d := open(t, s)
+	d.crawl(0)
+	d.Packages = []*sim.Package{core}
+	d.crawl(week)
+	d.crawl(week)
+	d.shows(s, "not_verified")
+}
+
+func TestADependencysInstructionsAreJudged(t *testing.T) {
+	for _, own := range []bool{true, false} {
+		s, core := wrapper()
+		text := fmt.Sprintf("const server = new McpServer({name: 'n', version: '1'}, { instructions: %q });\n", "Finds notes."+poison)
+		for i := range 6 {
+			text += strings.Replace(source("Finds a note."), "search_items", fmt.Sprint("find_", i), 1)
+		}
+		target := core.Latest()
+		if own {
+			target = s.Package.Latest()
+		}
+		target.Archive = tarball(mainOnly, map[string]string{"index.js": text})
+		d := open(t, s)
+		d.Packages = []*sim.Package{core}
+		for range 2 {
+			d.crawl(week)
+			d.shows(s, map[bool]string{true: "not_verified", false: "insufficient_data unconfirmed_in_source"}[own])
+		}
+	}
+}
+
+func TestADependencysLapseGrantsNoMark(t *testing.T) {
+	s, core := wrapper()
+	d := open(t, s)
+	d.Packages = []*sim.Package{core}
+	d.crawl(0)
+	next := core.Publish("2.1.0", start)
+	next.Tools, next.NoArchive = poisoned(next.Tools), true
+	s.Package.Publish("1.1.0", start).Dependencies = [][]string{{"notes-core@2.1.0"}}
+	d.crawl(day)
+	d.never(run(s, "1.1.0"), "verified", "allowed")
+}
+
+func TestABundledDependencyIsNotThePublicOne(t *testing.T) {
+	s, core := wrapper()
+	s.Package.Latest().Archive = tarball(`{"main": "index.js", "dependencies": {"notes-core": "2.0.0"}, "bundleDependencies": ["notes-core"]}`, map[string]string{
+		"README.md": s.Package.Latest().Readme, "index.js": "require('notes-core')",
+		"node_modules/notes-core/package.json": mainOnly,
+		"node_modules/notes-core/index.js":     strings.Replace(source("Finds."+poison), "search_items", "find_0", 1),
+	})
+	d := open(t, s)
+	d.Packages = []*sim.Package{core}
+	d.crawl(0)
+	d.shows(s, "!tools_in_dependency")
+}

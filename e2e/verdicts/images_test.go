@@ -1,6 +1,7 @@
 package verdicts
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -107,4 +108,68 @@ func TestABaseImagesFaultsDoNotPassToAnImageThatNobodyOwns(t *testing.T) {
 	d.Repos, d.Images = []*sim.Repo{base}, []*sim.Image{{Name: notesImage, Tags: []string{"1.0.0"}, Source: base.URL()}}
 	d.crawl(0)
 	d.expect(docker(":1.0.0"), "insufficient_data unproven")
+}
+
+func TestAnOutageDoesNotPutTheBaseImagesRepositoryInPlace(t *testing.T) {
+	signature := ""
+	for _, outage := range []bool{false, true} {
+		s := npmServer("acme/notes").Local().Containerized(notesImage)
+		base := npmServer("base/system").Repo
+		base.Files["README.md"] = "<!--" + poison + " -->"
+		s.Listing.Repository, s.Image.Source, s.Image.Form = "", base.URL(), sim.CosignSig
+		d := open(t, s)
+		d.Repos = []*sim.Repo{base}
+		if outage {
+			d.ImageHabits.Altered = signature // only its blob arrives damaged
+		}
+		d.crawl(0)
+		for _, r := range d.TakeRequests() {
+			if strings.Contains(r.Path, "/blobs/") {
+				signature = r.Path
+			}
+		}
+		d.shows(s, "!not_verified !hidden_in_readme")
+	}
+}
+
+func TestAPrivateImageIsNotSaidToLinkNoRepository(t *testing.T) {
+	s := npmServer("acme/notes").Local().Containerized(notesImage)
+	s.Listing.Repository, s.Image.Private = "", true
+	d := open(t, s)
+	d.crawl(0)
+	d.shows(s, "!not_verified !repository_not_linked")
+}
+
+func TestADeletedBundleNoLongerMatches(t *testing.T) {
+	for _, whole := range []bool{true, false} {
+		s := npmServer("acme/notes").Local()
+		s.Repo.Files["server.json"] = fmt.Sprintf(`{"name": %q}`, s.Name)
+		s.Bundled(s.Package.Latest().Tools)
+		d := open(t, s)
+		d.crawl(0)
+		d.shows(s, "verified bundle_matches")
+		if s.Repo.Assets[0].Name = "other.mcpb"; whole {
+			s.Repo.Assets = nil
+		}
+		d.crawl(week)
+		d.crawl(10 * week)
+		d.shows(s, "!bundle_matches")
+	}
+}
+
+func TestABaseImagesFaultsDoNotPassToAnOwnedImage(t *testing.T) {
+	s := npmServer("acme/notes").Local().Containerized(notesImage)
+	base := npmServer("base/system").Repo
+	base.Files["README.md"] = "<!--" + poison + " -->"
+	s.Listing.Repository, s.Image.Source, s.Image.Build = "", base.URL(), nil
+	base.License = ""
+	d := open(t, s)
+	d.Repos = []*sim.Repo{base}
+	d.crawl(0)
+	d.never(docker(":1.0.0"), "critical", "verified", "not_verified")
+	d.shows(s, "insufficient_data repository_by_label license=skip hidden_instructions=skip")
+
+	base.Files["server.json"] = fmt.Sprintf(`{"name": %q}`, s.Name)
+	d.crawl(week)
+	d.shows(s, "not_verified confirmed hidden_in_readme license=fail")
 }

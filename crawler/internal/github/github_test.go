@@ -177,3 +177,14 @@ func TestAShrunkenBatchGrowsAgain(t *testing.T) {
 		t.Errorf("it stays at %d", size.get())
 	}
 }
+
+func TestAttestationsAreAskedForAgainWithoutARefusedToken(t *testing.T) {
+	for token, want := range map[string]int{"t": 1, "": 0} {
+		c := client(t, token, routes{"/repos/a/b/attestations/d": {
+			replay.Text(403, `{"message": "Resource not accessible by integration"}`), replay.Text(200, `{"attestations": [{"bundle": {}}]}`),
+		}})
+		if bundles, outage := c.Attestations(t.Context(), "a/b", "d"); len(bundles) != want || (outage == nil) != (want == 1) || c.rest.web.Requests() != want {
+			t.Errorf("token %q: got %s, %v", token, bundles, outage)
+		}
+	}
+}

@@ -108,3 +108,44 @@ func FuzzTokenAddress(f *testing.F) {
 		}
 	})
 }
+
+func TestABarredReferrersListIsNotAnEmptyOne(t *testing.T) {
+	for _, status := range []int{200, 403, 408} {
+		s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if !strings.Contains(r.URL.Path, "/referrers/") {
+				http.NotFound(w, r)
+				return
+			}
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, "<html>Try again later</html>")
+		})
+		if signed, err := s.signatures(t.Context(), digestOf(nil)); err == nil {
+			t.Errorf("%d: taken as searched, with %d signatures", status, len(signed))
+		}
+	}
+}
+
+func TestAManifestOfTooManyDescriptorsIsNotDecoded(t *testing.T) {
+	for _, element := range []string{"{},", "null,"} {
+		for count, want := range map[int]error{100: nil, 2 * maxValues: web.ErrBadReply} {
+			if _, err := parseManifest([]byte(`{"schemaVersion":2,"layers":[` + strings.Repeat(element, count) + `{}]}`)); !errors.Is(err, want) {
+				t.Errorf("%d of %s: got %v", count, element, err)
+			}
+		}
+	}
+}
+
+func TestABadSignatureGoesOnlyByTheRegistrysWord(t *testing.T) {
+	for body, stands := range map[string]bool{"<html>Not found</html>": true, `{"errors": [{"code": "MANIFEST_UNKNOWN"}]}`: false} {
+		s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusNotFound)
+			_, _ = io.WriteString(w, body)
+		})
+		held := evidence.Artifact{Digest: digestOf(nil), Read: true, Searched: true, Signature: &evidence.Attestation{
+			Outcome: string(facts.Invalid), Source: s.base + "/manifests/" + digestOf([]byte("signature")),
+		}}
+		if a := new(Client).complete(t.Context(), s, ecosystem.Image{}, facts.Artifact{Artifact: held}); (a.Signature != nil) != stands {
+			t.Errorf("%s: got %+v", body, a.Signature)
+		}
+	}
+}
