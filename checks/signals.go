@@ -38,7 +38,7 @@ func signals(s *facts.Server, now time.Time) []evidence.Signal {
 	if s.Listing.Deprecated {
 		all = append(all, signal(evidence.SignalDeprecated, "", "signal_listing_deprecated", s.Listing.SourceURL, "quote", s.Listing.StatusMessage))
 	}
-	if s.Repository != nil && readable(&s.Repository.RepoRef) && s.Repository.GitHub.Value.Archived {
+	if s.Repository != nil && readable(&s.Repository.RepoRef) && s.Repository.GitHub.Value.Archived && !knownByLabel(s) {
 		all = append(all, signal(evidence.SignalDeprecated, "", "signal_archived", repoURL(&s.Repository.RepoRef)))
 	}
 	return append(all, unseenTools(s)...)
