@@ -132,6 +132,8 @@ func TestAReleasesDirectoryKeepsWorking(t *testing.T) {
 		w.Servers[2] = sim.Sound(serverName(2), evidence.PyPI, start).Local()
 	})
 	o.initialise(old, "own")
+	// That release has none of these keys, and this world needs none.
+	o.write("own/mcpassay.toml", regexp.MustCompile(`(?m)^(popular|nuget|crates) = .*\n`).ReplaceAllString(o.read("own/mcpassay.toml"), ""))
 	on(0, old, "crawl")
 	on(7, old, "run", "--out", "released")
 	o.wantVerified("own/released", 11)

@@ -123,7 +123,7 @@ func TestWorkflowTwoDaysWithRclone(t *testing.T) {
 	d.contains(second.Summary, "| 12 | 1 | 0 | 0 |", "`"+serverName(0)+"`: `verified` → `not_verified`", "1 of 12 marks")
 	d.wantVerified("bucket", 11)
 	d.contains(d.read(changed+"badge.svg"), "Not verified")
-	if n := strings.Count(d.read(changed+"evidence.json"), `"checked_at"`); n != 2 {
+	if n := strings.Count(d.read(changed+"evidence.json"), `"trigger"`); n != 2 {
 		t.Errorf("the changed server has %d results, want one from each day", n)
 	}
 	for name, at := range uploaded {
