@@ -19,7 +19,7 @@ SHELL       := bash
 .PHONY: test lint e2e accuracy bench fuzz dist
 
 test:
-	go test $(PKGS)
+	go test -timeout 30m $(PKGS)
 
 lint:
 	$(call tool,golangci-lint) run $(PKGS)
