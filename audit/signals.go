@@ -37,6 +37,9 @@ func (f *findings) ofAge(p *policy.Policy, id launch.Identity, r *subject.Reply,
 func (f *findings) ofSignals(r *subject.Reply) {
 	for _, flag := range policy.Flags {
 		details, holds := r.Signals[evidence.SignalCode(flag.Code)]
+		if !holds {
+			continue
+		}
 		var texts, names []string
 		for detail := range strings.FieldsSeq(strings.Replace(details, "advisories_more", "others", 1)) {
 			if text, worded := signalTexts[detail]; worded {
@@ -48,9 +51,7 @@ func (f *findings) ofSignals(r *subject.Reply) {
 		if len(names) > 0 || len(texts) == 0 {
 			texts = append(texts, strings.TrimSuffix(strings.ToLower(flag.Summary[:1])+flag.Summary[1:]+": "+strings.Join(names, ", "), ": "))
 		}
-		if holds {
-			f.add(flag.Code, "%s", strings.Join(texts, "; "))
-		}
+		f.add(flag.Code, "%s", strings.Join(texts, "; "))
 	}
 }
 

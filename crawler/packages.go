@@ -94,6 +94,5 @@ func (c *crawl) storedClaim(name, key string) evidence.Claim {
 func inNamespace(s *server, info *registry.Info) bool {
 	repo, _ := repourl.Parse(info.Repository)
 	login, _, _ := strings.Cut(repo.Path, "/")
-	return len(info.Servers) == 0 && s.listing.Source == evidence.SourceOfficial && repo.OnGitHub() &&
-		strings.HasPrefix(strings.ToLower(s.name), strings.ToLower("io.github."+login+"/"))
+	return len(info.Servers) == 0 && repo.OnGitHub() && strings.EqualFold(login, subject.LoginOf(s.name, s.listing.Source))
 }
