@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // Lists are the managed settings that Copilot, VS Code and Claude Code read. Each is sorted.

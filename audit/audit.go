@@ -12,9 +12,9 @@ import (
 
 	"github.com/mcpassay/mcpassay/audit/internal/clients"
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // ErrUnavailable is wrapped by the error for a site whose evidence could not be downloaded.

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
 	"github.com/mcpassay/mcpassay/internal/subject"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // judge gives both commands one answer for one server.

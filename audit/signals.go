@@ -4,10 +4,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/subject"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // signalTexts words the details of signals that are no id or script name.

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/subject"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpassay/mcpassay/audit/internal/launch"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // Waiver accepts one server for a time, although it fails the policy.

@@ -36,6 +36,14 @@ type Identity struct {
 	OtherRegistry bool
 	// ExtraCode is set when the command installs or runs something else too.
 	ExtraCode bool
+	// RemoteScript is set when the command downloads a script and runs it.
+	RemoteScript bool
+	// UnregisteredArchive is set when it runs an archive by its address, which no registry vouches for.
+	UnregisteredArchive bool
+	// Privileged is set when a container is given the host: its privileges, its root folder or its container socket.
+	Privileged bool
+	// Carriers are the packages that run on the user's machine to start or reach the server, such as a bridge.
+	Carriers []Identity
 	// WasLocal is set when an earlier release could not trace the command, so that a waiver may name it as local.
 	WasLocal bool
 	// Address is set for a remote.
