@@ -22,8 +22,10 @@ type Address struct {
 var webScheme = regexp.MustCompile(`(?i)^(https?|wss?)://`)
 
 // URL returns the identity of a remote server. Its name has no user, password, query or fragment, and
-// whatever looks like a token in the host or path is masked.
-func URL(raw string) Identity {
+// whatever looks like a token in the host or path is masked. A variable with a default counts as the default.
+func URL(raw string) Identity { return address(new(unwrapper).expand(raw)) }
+
+func address(raw string) Identity {
 	id := Identity{Kind: Remote, Address: Address{Cleartext: subject.IsCleartext(raw)}}
 	a, ok := subject.ParseAddress(raw)
 	if !ok {
@@ -31,6 +33,9 @@ func URL(raw string) Identity {
 		return id
 	}
 	id.Name, id.Key = a.Scheme+"://"+maskHost(a.Authority)+maskPath(a.EscapedPath()), a.Key
+	if smitheryEndpoint.MatchString(a.Key) {
+		id.Name = a.Key
+	}
 	id.Address.Host, id.Address.Query = a.Hostname, a.Query()
 	return id
 }

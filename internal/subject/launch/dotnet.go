@@ -2,21 +2,20 @@ package launch
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 var dnxOptions = newOptions(
-	"-y --yes --prerelease --interactive --allow-roll-forward --disable-parallel --ignore-failed-sources",
-	"--version --source --add-source --configfile --framework -a --arch -v --verbosity")
+	"-y --yes -g --global --local --prerelease --interactive --allow-roll-forward --disable-parallel --ignore-failed-sources",
+	"--version --source --add-source --configfile --framework -a --arch -v --verbosity --tool-path")
 
 func (u *unwrapper) dotnet(args []string) (Identity, bool) {
 	switch {
 	case len(args) > 0 && args[0] == "dnx":
 		return u.dnx(args[1:])
-	case len(args) > 1 && args[0] == "tool" && (args[1] == "exec" || args[1] == "execute"):
+	case len(args) > 1 && args[0] == "tool" && (args[1] == "exec" || args[1] == "execute" || u.typed && args[1] == "install"):
 		return u.dnx(args[2:])
 	}
 	return Identity{}, false
@@ -41,29 +40,4 @@ func (u *unwrapper) dnx(args []string) (Identity, bool) {
 		version = "range"
 	}
 	return Package(ecosystem.NuGet.Kind, name, version)
-}
-
-// anywhere is parse for a launcher that takes its own options after the package too, up to "--". joiners
-// may stand between an option and its value. It returns no words if an unknown option comes before the first.
-func (o options) anywhere(args []string, joiners string) (found given, words []string) {
-	found = given{}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		name, value := args[i], ""
-		joint := strings.IndexAny(name, joiners)
-		if joint > 0 {
-			name, value = name[:joint], name[joint+1:]
-		}
-		switch valued := slices.Contains(o.valued, name); {
-		case !strings.HasPrefix(name, "-"):
-			words = append(words, args[i])
-			continue
-		case valued && joint < 0 && i+1 < len(args):
-			i++
-			value = args[i]
-		case !valued && !o.isSwitch(name) && len(words) == 0:
-			return found, nil
-		}
-		found[name] = append(found[name], value)
-	}
-	return found, words
 }

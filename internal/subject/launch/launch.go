@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,6 +54,14 @@ type Identity struct {
 // IsPackage reports whether the identity is a package of one of the ecosystems.
 func (id Identity) IsPackage() bool { return ecosystem.Of(id.Kind) != nil }
 
+// Subject returns the name as its key spells it, without the kind. Unlike an address's key, it is safe to print.
+func (id Identity) Subject() string {
+	if id.Kind == Remote || id.Key == "" {
+		return strings.TrimRight(id.Name, "/")
+	}
+	return strings.TrimPrefix(id.Key, id.Kind+":")
+}
+
 // Command returns the identity of a command line. Whatever cannot be traced to something published is local.
 func Command(words []string, env map[string]string) Identity {
 	if len(words) == 0 {
@@ -64,9 +73,25 @@ func Command(words []string, env map[string]string) Identity {
 	}
 	id, ok := u.command(words)
 	if !ok {
-		return Identity{Kind: Local, Name: localName(words[0])}
+		id = Identity{Kind: Local, Name: localName(words[0])}
 	}
-	id.ExtraCode, id.WasLocal = id.ExtraCode || u.extraCode, u.wasLocal
+	return u.finish(id)
+}
+
+// finish adds what the launchers showed to the identity of what they start.
+func (u *unwrapper) finish(id Identity) Identity {
+	id.RemoteScript, id.UnregisteredArchive, id.Privileged = u.remoteScript, u.archive, u.privileged
+	for _, carrier := range u.carriers {
+		carrier = u.sourced(carrier)
+		id.Carriers, u.extraCode = append(id.Carriers, carrier), u.extraCode || carrier.OtherRegistry
+	}
+	if id.Kind != Local {
+		id.ExtraCode, id.WasLocal = id.ExtraCode || u.extraCode, u.wasLocal
+	}
+	return u.sourced(id)
+}
+
+func (u *unwrapper) sourced(id Identity) Identity {
 	if id.IsPackage() && slices.Contains(u.otherRegistries, id.Kind) {
 		id.OtherRegistry, id.Key = true, ""
 	}
@@ -75,25 +100,43 @@ func Command(words []string, env map[string]string) Identity {
 
 // unwrapper holds what the launchers have shown so far.
 type unwrapper struct {
-	depth           int
-	extraCode       bool
-	wasLocal        bool
-	otherRegistries []string
+	// typed is set for what a person pasted, where a line that only installs or registers a server names it too.
+	typed bool
+	depth int
+
+	extraCode, wasLocal               bool
+	remoteScript, archive, privileged bool
+	otherRegistries, variables        []string
+	carriers, installed               []Identity
 }
 
 func (u *unwrapper) command(words []string) (Identity, bool) {
-	if u.depth++; len(words) == 0 || u.depth > maxWrappers {
+	if len(words) == 0 || u.depth >= maxWrappers {
 		return Identity{}, false
+	}
+	u.depth++
+	defer func() { u.depth-- }()
+	if id, ok := u.provided(words); ok {
+		return id, true
 	}
 	if isCommandLine(words[0]) {
 		return u.script(words[0], words[1:])
 	}
 	// A program in the project is the project's own, whatever it is called.
-	if inProject.MatchString(words[0]) && slices.Contains(launchers, program(words[0])) && !strings.HasPrefix(program(words[0]), "python") {
+	if inProject.MatchString(words[0]) && slices.Contains(launchers, launcher(words[0])) {
 		return Identity{}, false
 	}
-	switch name, args := program(words[0]), words[1:]; name {
-	case "npx", "bunx", "pnpx":
+	if u.install(words) {
+		return Identity{}, false
+	}
+	switch name, args := launcher(words[0]), words[1:]; name {
+	case "node":
+		return u.node(args)
+	case "python":
+		return u.python(args)
+	case "go":
+		return u.goRun(args)
+	case "npx":
 		return u.npx(args)
 	case "npm", "pnpm", "yarn", "bun":
 		return u.packageManager(name, args)
@@ -111,9 +154,12 @@ func (u *unwrapper) command(words []string) (Identity, bool) {
 		return u.dotnet(args)
 	case "cargo":
 		return u.cargo(args)
-	case "docker", "podman", "nerdctl":
-		return docker(args)
+	case "docker":
+		return u.docker(args)
 	default:
+		if id, ok := u.registration(name, args); ok {
+			return id, true
+		}
 		return u.wrapper(name, args)
 	}
 }
@@ -128,15 +174,29 @@ func program(path string) string {
 }
 
 var (
+	aliases = map[string]string{
+		"bunx": "npx", "pnpx": "npx", "pnx": "npx", "nodejs": "node", "py": "python",
+		"podman": "docker", "nerdctl": "docker", "finch": "docker",
+	}
+	versioned = regexp.MustCompile(`^(python|pip)[\d.]*w?$`)
+)
+
+// launcher returns the name of a program, or of the one whose arguments it takes.
+func launcher(path string) string {
+	name := versioned.ReplaceAllString(program(path), "$1")
+	return cmp.Or(aliases[name], name)
+}
+
+var (
 	pathStart = regexp.MustCompile(`^([/~.%$\\]|[A-Za-z]:[\\/])`)
 	inProject = regexp.MustCompile(`^(\$\{(workspace\w+|CLAUDE_P\w+)\}|[\w.-]+)[\\/]`)
-	launchers = strings.Fields("npx bunx pnpx npm pnpm yarn bun deno uvx uv pipx dnx dotnet cargo docker podman node python python3")
+	launchers = strings.Fields("npx npm pnpm yarn bun deno uvx uv pipx pip dnx dotnet cargo go docker node python")
 )
 
 // isCommandLine tells a command written with its arguments in one string from a path with spaces.
 func isCommandLine(command string) bool {
 	isPath := pathStart.MatchString(command) && !strings.Contains(command, " -") &&
-		(executable.MatchString(command) || slices.Contains(launchers, program(command)))
+		(executable.MatchString(command) || slices.Contains(launchers, launcher(command)))
 	return strings.ContainsAny(command, " \t\n") && !isPath
 }
 

@@ -33,10 +33,7 @@ func (o options) parse(args []string) (given, []string) {
 		switch {
 		case name == "--":
 			return found, args
-		case joined:
-		case o.isSwitch(name):
-			continue
-		case len(args) == 0:
+		case joined, o.isSwitch(name), len(args) == 0:
 		case slices.Contains(o.valued, name):
 			value, args = args[0], args[1:]
 		case len(name) > 2 && slices.Contains(o.valued, name[:2]):
@@ -67,4 +64,33 @@ func (o options) after(args []string, subcommands ...string) (given, []string) {
 		found[name] = append(values, found[name]...)
 	}
 	return found, rest
+}
+
+// anywhere is parse for a launcher that takes its own options after the package too, up to "--". joiners
+// may stand between an option and its value. It returns no words if an unknown option comes before the first.
+// After a later one, the word that may be its value is left empty.
+func (o options) anywhere(args []string, joiners string) (found given, words []string) {
+	found = given{}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, value := args[i], ""
+		joint := strings.IndexAny(name, joiners)
+		if joint > 0 {
+			name, value = name[:joint], name[joint+1:]
+		}
+		switch valued := slices.Contains(o.valued, name); {
+		case !strings.HasPrefix(name, "-"):
+			words = append(words, args[i])
+			continue
+		case valued && joint < 0 && i+1 < len(args):
+			i++
+			value = args[i]
+		case !valued && !o.isSwitch(name) && len(words) == 0:
+			return found, nil
+		case !valued && !o.isSwitch(name) && joint < 0 && i+1 < len(args) && !isOption(args[i+1]):
+			i++
+			words = append(words, "")
+		}
+		found[name] = append(found[name], value)
+	}
+	return found, words
 }

@@ -15,6 +15,7 @@ var (
 	// versionText matches what may be shown as a tag or a range.
 	versionText = regexp.MustCompile(`^[\w.*+!^~<>=|, -]{0,64}$`)
 	localFile   = regexp.MustCompile(`^[.~]|\.(tgz|tar|tar\.gz|whl|zip|py)$`)
+	archivePath = regexp.MustCompile(`\.(tgz|tar|tar\.gz|zip)([?#]|$)|^https://[^/]+/[^/]+/[^/]+/(-/)?(archive|tarball|releases)/`)
 	// interpreters run the user's own code, whatever was installed for it.
 	interpreters = strings.Fields("node tsx ts-node python python3 mcp fastmcp sh bash")
 )
@@ -39,33 +40,46 @@ func (u *unwrapper) run(parse func(string) (Identity, bool), specs, command []st
 	if len(command) == 0 {
 		return Identity{}, false
 	}
+	for _, spec := range specs {
+		u.read(parse, spec)
+	}
 	if len(specs) == 0 {
 		specs = command[:1]
 	} else if slices.Contains(interpreters, program(command[0])) {
 		return moduleOf(parse, specs, command)
 	}
 	u.extraCode = u.extraCode || len(specs) > 1
-	id, ok := parse(specs[max(0, provider(parse, specs, command[0]))])
+	id, ok := u.read(parse, specs[max(0, provider(parse, specs, command[0]))])
 	switch {
 	case !ok || !id.IsPackage():
 		return id, ok
+	case u.typed && len(command) == 1:
 	case slices.Contains(interpreters, id.Name):
+		u.carriers = append(u.carriers, id)
 		return Identity{}, false
-	case slices.Contains(wrapperPackages, id.Key):
-		return u.wrapper(base(id.Name), command[1:])
+	case carrierPackages[id.Key] != "":
+		return u.carried(id, command[1:])
 	}
 	return id, true
 }
 
-var wrapperPackages = strings.Fields(`npm:mcp-remote npm:supergateway npm:mcp-proxy pypi:mcp-proxy
-	npm:cross-env npm:dotenv-cli npm:@dotenvx/dotenvx`)
+// read parses a package's specifier, and notes one that is the address of an archive or a script.
+func (u *unwrapper) read(parse func(string) (Identity, bool), spec string) (Identity, bool) {
+	id, ok := parse(u.expand(spec))
+	u.archive, u.remoteScript = u.archive || id.UnregisteredArchive, u.remoteScript || id.RemoteScript
+	return id, ok
+}
 
 // provider returns the index of the package that is named like a command, or -1.
 func provider(parse func(string) (Identity, bool), specs []string, command string) int {
 	return slices.IndexFunc(specs, func(spec string) bool {
 		id, ok := parse(spec)
-		return ok && ecosystem.Normalize(evidence.PyPI, base(id.Name)) == ecosystem.Normalize(evidence.PyPI, command)
+		return ok && sameName(id, command)
 	})
+}
+
+func sameName(id Identity, command string) bool {
+	return ecosystem.Normalize(evidence.PyPI, base(id.Name)) == ecosystem.Normalize(evidence.PyPI, command)
 }
 
 // moduleOf finds the package behind "python -m module". Anything else that an interpreter runs is local.
@@ -104,7 +118,20 @@ var registryVariables = map[string]string{
 	"PIP_INDEX_URL": evidence.PyPI, "PIP_EXTRA_INDEX_URL": evidence.PyPI,
 }
 
+var withDefault = regexp.MustCompile(`\$\{(?:env:)?(\w+):?[-=]([^{}]*)\}`)
+
+// expand gives each ${NAME:-default} its default, unless the command itself sets the variable.
+func (u *unwrapper) expand(word string) string {
+	return withDefault.ReplaceAllStringFunc(word, func(use string) string {
+		if m := withDefault.FindStringSubmatch(use); !slices.Contains(u.variables, m[1]) {
+			return m[2]
+		}
+		return use
+	})
+}
+
 func (u *unwrapper) setEnv(name, value string) {
+	u.variables = append(u.variables, name)
 	if registry := registryVariables[strings.ToUpper(name)]; registry != "" && value != "" {
 		u.useRegistry(registry, value)
 	}
@@ -112,10 +139,7 @@ func (u *unwrapper) setEnv(name, value string) {
 
 // useRegistry notes where packages come from. Elsewhere than the public registry, a name may be anything.
 func (u *unwrapper) useRegistry(registry string, addresses ...string) {
-	public := ecosystem.Of(registry).Registry
-	if registry == evidence.PyPI {
-		public += "/simple"
-	}
+	public := registries[registry].Address
 	if slices.ContainsFunc(addresses, func(address string) bool { return strings.TrimRight(address, "/") != public }) {
 		u.otherRegistries = append(u.otherRegistries, registry)
 	}

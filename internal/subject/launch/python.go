@@ -11,13 +11,13 @@ import (
 var (
 	uvOptions = newOptions(
 		`-q --quiet -v --verbose -n -U --upgrade --isolated --refresh --reinstall --offline --native-tls --system-certs
-		--managed-python --compile-bytecode --frozen --locked --active --all-extras --exact --preview`,
+		--managed-python --compile-bytecode --frozen --locked --active --all-extras --exact --preview --force --user --system --pre`,
 		`--from --with -w --with-editable --with-requirements -p --python --python-preference --python-platform
 		-i --index --index-url --default-index --extra-index-url -f --find-links --index-strategy --keyring-provider
 		-c --constraints --overrides --env-file --directory --project --cache-dir --config-file --color --prerelease
 		--resolution --exclude-newer --link-mode --refresh-package --reinstall-package -P --upgrade-package
-		--allow-insecure-host --extra --group --package`)
-	pipxOptions = newOptions("-q --quiet -v --verbose --system-site-packages --fetch-missing-python", "--spec --python -i --index-url --pip-args")
+		--allow-insecure-host --extra --group --package -e --editable -r --requirement`)
+	pipxOptions = newOptions("-q --quiet -v --verbose --force --system-site-packages --fetch-missing-python", "--spec --python -i --index-url --pip-args")
 
 	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(.*)|([=<>!~][^;]*))?(?:;.*)?$`)
 	// gitRequirement splits git+URL@ref#fragment. The ref follows the path, unlike the @ of a user name.
@@ -28,7 +28,10 @@ func (u *unwrapper) uvx(args []string) (Identity, bool) { return u.uvTool(uvOpti
 
 func (u *unwrapper) uvTool(options given, command []string) (Identity, bool) {
 	u.uvSources(options)
-	u.extraCode = u.extraCode || len(options.all("--with", "-w")) > 0
+	for _, spec := range options.all("--with", "-w") {
+		u.extraCode = true
+		u.read(pythonPackage, spec)
+	}
 	return u.run(pythonPackage, options["--from"], command)
 }
 
@@ -43,6 +46,7 @@ func (u *unwrapper) uv(args []string) (Identity, bool) {
 	}
 	options, command := uvOptions.after(args, "run")
 	specs := options.all("--with", "-w")
+	u.remoteScript = u.remoteScript || len(command) > 0 && webScheme.MatchString(command[0])
 	if len(specs) == 0 || len(command) == 0 || localFile.MatchString(command[0]) {
 		return Identity{}, false
 	}
@@ -62,6 +66,15 @@ func (u *unwrapper) pipx(args []string) (Identity, bool) {
 	return u.run(pythonPackage, options["--spec"], command)
 }
 
+// python traces only the launchers that it can run as modules. A module's name does not show its package.
+func (u *unwrapper) python(args []string) (Identity, bool) {
+	if len(args) < 2 || args[0] != "-m" || !slices.Contains([]string{"uv", "pipx", "pip"}, args[1]) {
+		return Identity{}, false
+	}
+	u.wasLocal = true
+	return u.command(args[1:])
+}
+
 // pythonPackage reads a requirement, or uv's name@version.
 func pythonPackage(spec string) (Identity, bool) {
 	m := requirement.FindStringSubmatch(spec)
@@ -71,6 +84,10 @@ func pythonPackage(spec string) (Identity, bool) {
 	}
 	if git := gitRequirement.FindStringSubmatch(spec); git != nil {
 		return Repository(git[1], git[2], git[3])
+	}
+	if webScheme.MatchString(spec) {
+		// pip and uv take a forge's address for a repository only after git+.
+		return Identity{UnregisteredArchive: !strings.HasSuffix(spec, ".py"), RemoteScript: strings.HasSuffix(spec, ".py")}, false
 	}
 	if m == nil || localFile.MatchString(spec) {
 		return Identity{}, false

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	envOptions = newOptions("-i --ignore-environment", "-u --unset -C --chdir")
+	envOptions = newOptions("-i --ignore-environment -E", "-u --unset -C --chdir")
 	wslOptions = newOptions("-e --exec", "-d --distribution -u --user --cd --shell-type")
 	// scriptOption matches the option after which a shell takes its commands.
 	scriptOption = regexp.MustCompile(`(?i)^(/[ck]|-[eilux]*c[eilux]*|-command)$`)
@@ -32,7 +32,7 @@ func (u *unwrapper) wrapper(name string, args []string) (Identity, bool) {
 			}
 			return u.commands(args[i+1:])
 		}
-	case "env", "cross-env", "exec", "call", "nohup", "sudo":
+	case "env", "cross-env", "exec", "call", "nohup", "sudo", "time":
 		_, rest := envOptions.parse(args)
 		return u.command(u.takeEnv(rest))
 	case "wsl":
@@ -42,6 +42,12 @@ func (u *unwrapper) wrapper(name string, args []string) (Identity, bool) {
 		return u.afterDashes(args)
 	case "mcp-remote", "mcp-proxy", "supergateway":
 		return u.bridge(name, args)
+	case "smithery":
+		return smithery(args)
+	case "mcp-inspector":
+		return u.inspector(args)
+	case "install-mcp", "mcp-get":
+		return u.installer(name, args)
 	}
 	return Identity{}, false
 }
@@ -62,40 +68,16 @@ func (u *unwrapper) afterDashes(args []string) (Identity, bool) {
 	return Identity{}, false
 }
 
-// beforeAddress holds the options of bridges that the server's address may follow.
-var beforeAddress = strings.Fields("--sse --streamableHttp --allow-http --debug --silent --enable-proxy --stateless --")
-
-// bridge unwraps a program that carries one transport over another.
-func (u *unwrapper) bridge(name string, args []string) (Identity, bool) {
-	for i, arg := range args {
-		isValue := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && !slices.Contains(beforeAddress, args[i-1])
-		switch {
-		case arg == "--stdio" && i+1 < len(args):
-			return u.script(args[i+1], nil)
-		case arg == "--" && name != "mcp-remote":
-			return u.command(args[i+1:])
-		case webScheme.MatchString(arg) && !isValue:
-			return URL(arg), true
-		}
-	}
-	// The address may be a variable. The bridge's own verdict must not stand in for the server's.
-	return URL(""), name == "mcp-remote"
-}
-
 func (u *unwrapper) script(text string, args []string) (Identity, bool) {
+	u.remoteScript = u.remoteScript || runsDownload.MatchString(text)
 	return u.commands(append(split(text), args...))
 }
 
 // commands returns the first published thing that a shell's list of commands starts.
 func (u *unwrapper) commands(words []string) (Identity, bool) {
+	u.remoteScript = u.remoteScript || fetchesScript(words)
 	var started [][]string
-	for len(words) > 0 {
-		end := slices.IndexFunc(words, func(word string) bool { return slices.Contains(separators, word) })
-		if end < 0 {
-			end = len(words)
-		}
-		command := words[:end]
-		words = words[min(end+1, len(words)):]
+	for _, command := range cutAt(words, separators...) {
 		if len(command) > 0 && (command[0] == "export" || strings.EqualFold(command[0], "set")) {
 			u.takeEnv(command[1:])
 		} else if command = u.takeEnv(command); len(command) > 0 && !slices.Contains(preludes, command[0]) {
@@ -111,6 +93,18 @@ func (u *unwrapper) commands(words []string) (Identity, bool) {
 	return Identity{}, false
 }
 
+// cutAt returns the runs of words between separators.
+func cutAt(words []string, separators ...string) [][]string {
+	var runs [][]string
+	start := 0
+	for i, word := range words {
+		if slices.Contains(separators, word) {
+			runs, start = append(runs, words[start:i:i]), i+1
+		}
+	}
+	return append(runs, words[start:])
+}
+
 // takeEnv notes and drops the leading NAME=value words.
 func (u *unwrapper) takeEnv(words []string) []string {
 	for ; len(words) > 0; words = words[1:] {
@@ -123,10 +117,11 @@ func (u *unwrapper) takeEnv(words []string) []string {
 	return words
 }
 
-// shellToken matches a redirection to a descriptor, a separator, or a word with its quoted parts.
-var shellToken = regexp.MustCompile(`\d?>&\d|&&|\|\||[;&|\n]|(?:"(?:\\"|[^"])*"|'[^']*'|\$\([^)]*\)|\\ |[^\s;&|])+`)
+// shellToken matches a redirection to a descriptor, a separator, or a word with its quoted parts
+// and <place holders>.
+var shellToken = regexp.MustCompile(`\d?>&\d|&&|\|\||[;&|\n]|(?:"(?:\\"|[^"])*"|'[^']*'|\$\([^)]*\)|<\w[\w .,/'-]*>|\\ |[^\s;&|])+`)
 
-var quoted = regexp.MustCompile(`"((?:\\"|[^"])*)"|'([^']*)'`)
+var quoted = regexp.MustCompile(`"(?:\\"|[^"])*"|'[^']*'`)
 
 // split cuts a script into words and separators. The same text may be meant for sh or for cmd, so a
 // backslash stays as it is, which a POSIX lexer would not allow.
@@ -136,7 +131,12 @@ func split(script string) []string {
 		if word == "\n" {
 			word = ";"
 		}
-		words[i] = quoted.ReplaceAllString(word, "$1$2")
+		words[i] = quoted.ReplaceAllStringFunc(word, func(part string) string {
+			if part[0] == '"' {
+				return strings.ReplaceAll(part[1:len(part)-1], `\"`, `"`)
+			}
+			return part[1 : len(part)-1]
+		})
 	}
 	return words
 }
