@@ -1,10 +1,11 @@
 package clients
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,14 +52,11 @@ func parseJSON(path string, data []byte) (node, error) {
 	return node{}, fmt.Errorf("%s:%s:%s: not valid JSON: %s", path, place[1], place[2], cause)
 }
 
-// parseTOML returns Codex's table of servers in the form of a JSON config.
 func parseTOML(path string, data []byte) (node, error) {
 	if err := textfile.CheckTOML(path, data); err != nil {
 		return node{}, err
 	}
-	var file struct {
-		Servers any `toml:"mcp_servers" json:"mcp_servers"`
-	}
+	var file map[string]any
 	meta, err := toml.Decode(string(data), &file)
 	if err != nil {
 		parse, _ := errors.AsType[toml.ParseError](err)
@@ -71,95 +69,45 @@ func parseTOML(path string, data []byte) (node, error) {
 	if len(meta.Keys()) == 0 {
 		return node{}, fmt.Errorf("%s: %w", path, ErrEmpty)
 	}
-	converted, err := json.Marshal(file)
-	if err != nil {
-		return node{}, fmt.Errorf("%s: mcp_servers holds a number that is not finite", path)
-	}
-	return parseJSON(path, converted)
+	return node{value: fromTOML(file, tomlOffsets(data), 0)}, nil
 }
 
-var tomlServer = regexp.MustCompile(`(?i)^\s*(?:\[\s*mcp_servers\s*\.|mcp_servers\s*\.)?\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))\s*(?:[\].]|=\s*\{)`)
+// fromTOML converts a value. The parser keeps no places, so each key is put where it is first named.
+func fromTOML(value any, offsets map[string]int, at int) hujson.ValueTrimmed {
+	switch value := value.(type) {
+	case map[string]any:
+		object := &hujson.Object{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			at := cmp.Or(offsets[key], at)
+			object.Members = append(object.Members, member(key, at, fromTOML(value[key], offsets, at)))
+		}
+		return object
+	case []map[string]any:
+		return tomlArray(value, offsets, at)
+	case []any:
+		return tomlArray(value, offsets, at)
+	}
+	return hujson.String(fmt.Sprint(value))
+}
 
-// tomlLines returns the line where each server is first named.
-func tomlLines(data []byte) map[string]int {
-	lines := map[string]int{}
-	for i, line := range strings.Split(string(data), "\n") {
-		if m := tomlServer.FindStringSubmatch(line); m != nil && lines[m[1]+m[2]+m[3]] == 0 {
-			lines[m[1]+m[2]+m[3]] = i + 1
+func tomlArray[T any](values []T, offsets map[string]int, at int) *hujson.Array {
+	array := &hujson.Array{}
+	for _, value := range values {
+		element := node{value: fromTOML(value, offsets, at)}.named()
+		array.Elements = append(array.Elements, hujson.Value{Value: element.value, StartOffset: cmp.Or(offsets[element.key], at)})
+	}
+	return array
+}
+
+var tomlServer = regexp.MustCompile(`(?im)^[ \t]*(?:(?:\[*\s*mcp_servers\s*\.)?[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([\w-]+))[ \t]*(?:[\].]|=\s*\{)|name\s*=\s*["'](.*)["'])`)
+
+// tomlOffsets returns where each server is first named.
+func tomlOffsets(data []byte) map[string]int {
+	offsets := map[string]int{}
+	for _, at := range tomlServer.FindAllSubmatchIndex(data, -1) {
+		if name := string(tomlServer.Expand(nil, []byte("$1$2$3$4"), data, at)); offsets[name] == 0 {
+			offsets[name] = at[1] - 1
 		}
 	}
-	return lines
-}
-
-// node is a JSON value with the key that it stands under. The zero node is an absent value.
-type node struct {
-	key    string
-	offset int
-	value  hujson.ValueTrimmed
-}
-
-func (n node) is(kind hujson.Kind) bool { return n.value != nil && n.value.Kind() == kind }
-
-func (n node) absent() bool { return n.value == nil || n.is('n') }
-
-// members returns an object's members in order. Of two with one key the last counts, as in the clients.
-func (n node) members() []node {
-	object, ok := n.value.(*hujson.Object)
-	if !ok {
-		return nil
-	}
-	var all []node
-	at := map[string]int{}
-	for _, m := range object.Members {
-		key, _ := node{value: m.Name.Value}.text()
-		member := node{key, m.Name.StartOffset, m.Value.Value}
-		if i, again := at[key]; again {
-			all[i] = member
-			continue
-		}
-		at[key], all = len(all), append(all, member)
-	}
-	return all
-}
-
-// get follows keys. Another letter case counts only when the exact key is missing, since that is the one a client reads.
-func (n node) get(keys ...string) node {
-	for _, key := range keys {
-		members := n.members()
-		i := slices.IndexFunc(members, func(m node) bool { return m.key == key })
-		if i < 0 {
-			i = slices.IndexFunc(members, func(m node) bool { return strings.EqualFold(m.key, key) })
-		}
-		if i < 0 {
-			return node{}
-		}
-		n = members[i]
-	}
-	return n
-}
-
-// text returns a string, or a number or boolean as a client would pass it on.
-func (n node) text() (string, bool) {
-	literal, ok := n.value.(hujson.Literal)
-	if !ok || n.absent() {
-		return "", false
-	}
-	return literal.String(), true
-}
-
-// texts returns an array of strings. An absent array is an empty one.
-func (n node) texts() ([]string, bool) {
-	array, ok := n.value.(*hujson.Array)
-	if !ok {
-		return nil, n.absent()
-	}
-	var all []string
-	for _, element := range array.Elements {
-		text, ok := node{value: element.Value}.text()
-		if !ok {
-			return nil, false
-		}
-		all = append(all, text)
-	}
-	return all, true
+	return offsets
 }
