@@ -8,7 +8,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 DIST      ?= dist
 
-E2E_PACKAGES := @modelcontextprotocol/server-everything@2026.8.31 axe-core@4.14.1 @microsoft/jest-sarif@1.0.0-beta.0
+E2E_PACKAGES := @modelcontextprotocol/inspector-cli@1.0.5 @modelcontextprotocol/server-everything@2026.8.31 axe-core@4.14.1 @microsoft/jest-sarif@1.0.0-beta.0
 
 # Each tool has a module of its own, so that its dependencies stay out of ours.
 tool = go tool -modfile=tools/$(1)/go.mod $(1)

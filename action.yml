@@ -15,6 +15,8 @@ inputs:
     description: "For audit: the URL or folder of an mcpassay site"
   policy:
     description: "For audit: a TOML file that says which servers are accepted"
+  lock:
+    description: "For audit: a lock file from 'mcpassay approve'. Any other server fails, and so does one whose tools have changed"
   configs:
     description: "For audit: config files or project folders, one a line"
     default: "."
@@ -25,7 +27,7 @@ inputs:
   output:
     description: A file to save the report in
   fail-on:
-    description: "What fails the step: findings, verdict (for check, only Not verified) or never. Bad input and an unfinished run always do"
+    description: "What fails the step: findings, verdict (for check, only Not verified), unverified (for check, anything but Verified) or never. Bad input and an unfinished run always do"
     default: findings
   token:
     description: The token for GitHub's API, which needs no permission
@@ -82,6 +84,7 @@ runs:
         CONFIG: ${{ inputs.config }}
         EVIDENCE: ${{ inputs.evidence }}
         POLICY: ${{ inputs.policy }}
+        LOCK: ${{ inputs.lock }}
         CONFIGS: ${{ inputs.configs }}
         FORMAT: ${{ inputs.format }}
         OUTPUT: ${{ inputs.output }}
@@ -90,8 +93,8 @@ runs:
       run: |
         case $FAIL_ON in
           findings | never) threshold=check ;;
-          verdict) threshold=verdict ;;
-          *) echo "::error::fail-on must be findings, verdict or never"; exit 2 ;;
+          verdict | unverified) threshold=$FAIL_ON ;;
+          *) echo "::error::fail-on must be findings, verdict, unverified or never"; exit 2 ;;
         esac
         case $COMMAND in
           check)
@@ -100,9 +103,10 @@ runs:
             args=(check --config="$config" --format="${FORMAT:-text}" --fail-on="$threshold" -- "$TARGET")
             ;;
           audit)
-            args=(audit --format="${FORMAT:-table}" --evidence="$EVIDENCE" --policy="$POLICY" --)
+            args=(audit --format="${FORMAT:-table}" --evidence="$EVIDENCE" --policy="$POLICY" --lock="$LOCK")
+            # After "--", a mistyped path could be taken for a command.
             while read -r path; do
-              if [[ -n $path ]]; then args+=("$path"); fi
+              if [[ -n $path ]]; then args+=("${path/#-/./-}"); fi
             done <<<"${CONFIGS//$'\r'/}"
             ;;
           *) echo "::error::command must be check or audit"; exit 2 ;;

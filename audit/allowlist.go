@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpassay/mcpassay/audit/internal/clients"
+	"github.com/mcpassay/mcpassay/audit/internal/lock"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
@@ -21,6 +21,8 @@ import (
 type Lists struct {
 	Allowed []Matcher `json:"allowedMcpServers"`
 	Denied  []Matcher `json:"deniedMcpServers"`
+	// ManagedOnly, which the caller may set, keeps Claude Code's users from adding to Allowed in their own settings.
+	ManagedOnly bool `json:"allowManagedMcpServersOnly,omitempty"`
 }
 
 // Matcher is one entry of a list. Exactly one field is set.
@@ -31,7 +33,8 @@ type Matcher struct {
 
 // WriteJSON writes the lists with one entry a line, so that a diff shows one line for each change.
 func (l Lists) WriteJSON(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "{\n  \"allowedMcpServers\": %s,\n  \"deniedMcpServers\": %s\n}\n", jsonLines(l.Allowed), jsonLines(l.Denied))
+	only := map[bool]string{true: "  \"allowManagedMcpServersOnly\": true,\n"}[l.ManagedOnly]
+	_, err := fmt.Fprintf(w, "{\n%s  \"allowedMcpServers\": %s,\n  \"deniedMcpServers\": %s\n}\n", only, jsonLines(l.Allowed), jsonLines(l.Denied))
 	return err
 }
 
@@ -41,110 +44,111 @@ func jsonLines(matchers []Matcher) string {
 	}
 	lines := make([]string, len(matchers))
 	for i, matcher := range matchers {
-		line, _ := json.Marshal(matcher) // strings always encode
-		lines[i] = "    " + string(line)
+		var line strings.Builder
+		_ = safetext.WriteJSON(&line, matcher, "") // strings always encode
+		lines[i] = "    " + strings.TrimSpace(line.String())
 	}
 	return "[\n" + strings.Join(lines, ",\n") + "\n  ]"
 }
 
-// Allowlist allows the servers that meet the policy, and denies those that fail it with a critical check.
+// Allowlist allows the servers that meet the policy, or with a lock those that it approves. It denies
+// those that fail the policy with a critical check, and those that the policy denies.
 func Allowlist(ctx context.Context, o Options) (Lists, error) {
 	j, err := newJudge(ctx, o, policy.ForAllowlist())
 	if err != nil {
 		return Lists{}, err
 	}
+	defer j.close()
+	if err := j.load(func(string, []byte) bool { return true }); err != nil {
+		return Lists{}, err
+	}
 	var lists Lists
-	for _, s := range j.directory.Subjects() {
+	for _, s := range slices.Concat(j.deniedByName(), j.directory.Subjects()) {
 		for _, candidate := range candidates(&s) {
-			server := j.judge(candidate.id, "")
-			switch {
-			case slices.ContainsFunc(server.Flags, func(f Flag) bool { return f.Code == policy.Critical && f.Waiver == "" }) && server.Fails():
+			switch server := j.judge(entry{id: candidate.id}); {
+			case server.barred():
 				lists.Denied = append(lists.Denied, candidate.matcher)
-			case !server.Fails() && server.Verdict != evidence.VerdictDelisted && candidate.checked:
+			case o.Lock == "" && !server.Fails() && server.Verdict != evidence.VerdictDelisted && candidate.checked:
 				lists.Allowed = append(lists.Allowed, candidate.matcher)
 			}
 		}
 	}
-	// A waiver can admit what no listing names. An address with a token in it is not copied into the list.
-	for _, waiver := range j.policy.Waivers {
-		id := waiver.Identity
-		matcher, ok := matcherOf(id, id.Name)
-		if ok && (id.Pinned || id.Kind == launch.Remote) && !waiver.Expired(j.now) && !strings.Contains(id.Name, launch.Mask) && !j.judge(id, "").Fails() {
-			lists.Allowed = append(lists.Allowed, matcher)
-		}
+	if o.Lock == "" {
+		j.allowWaived(&lists)
+	} else if err := j.allowApproved(&lists); err != nil {
+		return Lists{}, err
 	}
-	lists.Denied = sorted(lists.Denied)
-	lists.Allowed = sorted(lists.Allowed)
+	lists.Denied, lists.Allowed = sorted(lists.Denied), sorted(lists.Allowed)
 	if len(lists.Allowed) == 0 {
 		o.warn(errors.New("no server meets the policy, and an empty allowlist blocks every server"))
 	}
 	return lists, nil
 }
 
-// literalURL matches an address in which a client finds no wildcard, variable, template or user.
-var literalURL = regexp.MustCompile(`^https?://[\w.:\[\]-]+([/?][\w./?=&%:@~+,;-]*)?$`)
-
-// matcherOf returns the entry for an address, or for a package at a version as id gives it, if there can be one.
-func matcherOf(id launch.Identity, spelling string) (Matcher, bool) {
-	if id.Kind == launch.Remote {
-		return Matcher{URL: spelling}, literalURL.MatchString(spelling)
-	}
-	command := ecosystem.Command(id.Kind, spelling, id.Version)
-	return Matcher{Command: command}, command != nil
-}
-
-// candidate is one way to run a subject.
-type candidate struct {
-	id      launch.Identity
-	matcher Matcher
-	// checked is set when it runs just what was checked. The others can only be denied.
-	checked bool
-}
-
-// candidates returns a subject's address, or its commands: clients match one exactly, so there is one
-// for each version that is known, each spelling, and the usual unpinned forms.
-func candidates(s *evidence.Subject) []candidate {
-	var all []candidate
-	add := func(id launch.Identity, spelling string, checked bool) {
-		if matcher, ok := matcherOf(id, spelling); ok {
-			all = append(all, candidate{id, matcher, checked})
-		}
-	}
-	if s.Kind == launch.Remote {
-		for i, spelling := range append([]string{s.Name, s.Key}, s.Spellings...) {
-			add(launch.URL(spelling), spelling, i == 0 && len(s.Answers) > 0)
-		}
-	}
-	versions := map[string]bool{"": false, "latest": false, s.Latest: false}
-	for _, f := range s.Findings {
-		versions[f.Version] = false
-	}
-	for _, advisory := range s.Advisories {
-		for _, version := range advisory.Versions {
-			versions[version] = false
-		}
-	}
-	for _, answer := range s.Answers {
-		versions[answer.Version] = !s.Gone
-	}
-	for version, checked := range versions {
-		if id, ok := launch.Package(s.Kind, s.Name, version); ok && id.Version == version {
-			add(id, s.Name, checked && id.Pinned)
-			for _, spelling := range append([]string{id.Name}, s.Spellings...) {
-				if spelling != s.Name && ecosystem.Key(s.Kind, spelling) == s.Key {
-					add(id, spelling, false)
-				}
-			}
+// deniedByName returns a bare subject for each that the policy denies, since no listing need name it.
+func (j *judge) deniedByName() []evidence.Subject {
+	var all []evidence.Subject
+	for _, t := range j.policy.Denials {
+		if t.Kind == launch.Remote && !strings.Contains(t.Typed, launch.Mask) {
+			all = append(all, evidence.Subject{Key: t.Key, Kind: t.Kind, Name: t.Typed})
+		} else if t.IsPackage() {
+			all = append(all, evidence.Subject{Key: t.Key, Kind: t.Kind, Name: t.Name, Latest: t.Only})
 		}
 	}
 	return all
 }
 
-// sorted never returns nil: a missing allowlist would allow everything.
-func sorted(matchers []Matcher) []Matcher {
-	compare := func(a, b Matcher) int {
-		return cmp.Or(strings.Compare(a.URL, b.URL), slices.Compare(a.Command, b.Command))
+// allowWaived admits what waivers name and no listing does. An address with a token in it is not copied into the list.
+func (j *judge) allowWaived(lists *Lists) {
+	for i, waiver := range j.policy.Waivers {
+		id := waiver.Target.Identity
+		matcher, ok := matcherOf(id, id.Name)
+		switch {
+		case waiver.Expired(j.Now), id.Kind == "", waiver.Target.HasWildcard():
+		case ok && (id.Pinned || id.Kind == launch.Remote) && !strings.Contains(id.Name, launch.Mask):
+			if !j.judge(entry{id: id}).Fails() {
+				lists.Allowed = append(lists.Allowed, matcher)
+			}
+		case !ok || j.askSite(id).Subject == nil:
+			j.warn(fmt.Errorf("%s: waiver %d (%s) gives no exact command or address, so it allows nothing; approve the server, and use --lock", j.Policy, i+1, id.Name))
+		}
 	}
-	slices.SortFunc(matchers, compare)
-	return append([]Matcher{}, slices.CompactFunc(matchers, func(a, b Matcher) bool { return compare(a, b) == 0 })...)
+}
+
+var variable = regexp.MustCompile(`\$\{|\$[A-Za-z_]`)
+
+// allowApproved admits the lock's entries as they are written.
+func (j *judge) allowApproved(lists *Lists) error {
+	approved, err := lock.Read(j.Lock)
+	if err != nil {
+		return err
+	}
+	for _, record := range approved.Servers {
+		e := entryOf(j.Lock, clients.Server{Name: record.Name, URL: record.URL, Command: record.Command})
+		matcher, why := Matcher{Command: record.Command}, ""
+		switch {
+		case record.Masked:
+			why = "is left out, since it holds a secret; move that to env or headers, and approve it again"
+		case record.URL == "" && len(record.Command) == 0:
+			why = "is left out, since an editor's extension has no command or address"
+		case record.URL != "":
+			if matcher.URL = destination(record.URL); matcher.URL == "" || strings.Contains(matcher.URL, "*") {
+				why = "is left out, since a client would take its address for a pattern that admits other servers"
+			}
+		}
+		switch {
+		case why != "":
+		case j.judge(e).barred():
+			lists.Denied, why = append(lists.Denied, matcher), "is approved, but is now critical or denied"
+		case variable.MatchString(matcher.URL + strings.Join(matcher.Command, " ")):
+			why = "has a variable: Copilot blocks it if that is not set, and Claude Code lets the user choose its value"
+			fallthrough
+		default:
+			lists.Allowed = append(lists.Allowed, matcher)
+		}
+		if why != "" {
+			j.warn(fmt.Errorf("%s: %s %s", j.Lock, describe(&record), why))
+		}
+	}
+	return nil
 }

@@ -49,6 +49,9 @@ func TestAllowlist(t *testing.T) {
 		{"nor an option, tag or file", "", listings{listing("m/m", release("npm", "--call", "1.0.0", true), release("npm", "a", "latest", true), release("npm", "b", "1.0.0-a.tgz", true), release("npm", "c", "", true))}, "", ""},
 		{"a waived listing", waiver("example.acme/a", valid), listings{listing("example.acme/a", ownsNotes, acmeURL, poisoned)}, allowed, ""},
 		{"an expired waiver", waiver("a/a", "expires = 2026-12-24"), listings{listing("a/a", ownsNotes, poisoned)}, "", denied},
+		{"an address with no path", "", listings{listing("example.acme/a", endpoint("https://MCP.acme.example"))}, "https://mcp.acme.example/", ""},
+		{"a denial", "deny = ['npm:acme-notes']", listings{listing("a/a", ownsNotes)}, "", denied},
+		{"of what is not listed", "deny = ['npm:acme-notes@1.0.0', 'https://a.example']", nil, "", "npx -y acme-notes@1.0.0, https://a.example/"},
 		{"waivers for what is not listed", waiver("npm:acme-notes", valid+"\nversion = '1.0.0'") + waiver("https://mcp.acme.example/mcp", valid) + waiver("https://a.example/***/mcp", valid), nil, allowed, ""},
 	} {
 		for range 2 {
@@ -57,6 +60,16 @@ func TestAllowlist(t *testing.T) {
 				t.Errorf("%s: allowed %q, denied %q, %v", c.why, flatten(lists.Allowed), flatten(lists.Denied), err)
 			}
 			slices.Reverse(c.index)
+		}
+	}
+}
+
+func TestAWaiverThatAllowsNothingIsReported(t *testing.T) {
+	for server, want := range map[string]string{"oci:acme/notes": "no exact command", "npm:unlisted": "no exact command", "https://*.acme.example/mcp": "wildcard", "npm:acme-notes": ""} {
+		o, warned := options(t, "[[waivers]]\nreason = 'r'\nexpires = 2027-01-01\nserver = '"+server+"'", listings{listing("a/a", ownsNotes)}), ""
+		o.Warn = func(err error) { warned += err.Error() }
+		if _, err := Allowlist(t.Context(), o); err != nil || !strings.Contains(warned, want) || want == "" && warned != "" {
+			t.Errorf("%s: warned %q, %v", server, warned, err)
 		}
 	}
 }

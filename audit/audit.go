@@ -1,19 +1,17 @@
 // Package audit holds MCP client configs against a site's evidence, and makes allowlists from it.
-// It never starts or contacts a server, and nothing that it returns holds a config's secrets.
+// It never starts a server, and nothing that it returns holds a config's secrets.
 package audit
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
+	"io"
 	"slices"
 	"time"
 
-	"github.com/mcpassay/mcpassay/audit/internal/clients"
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
@@ -29,6 +27,17 @@ type Options struct {
 	Now    time.Time
 	// Warn, if set, is told what the result alone would not show.
 	Warn func(error)
+	// Lock is the path of a lock file, or empty.
+	Lock string
+	// Cache is a folder in which a site's files are kept between runs, or empty.
+	Cache string
+	// Live, if set, checks what the site does not know, and Evidence may then be empty. A target holds no credential or query.
+	Live func(ctx context.Context, target string) (*evidence.Record, error)
+	// Stdin, if set, is read for the path "-".
+	Stdin io.Reader
+
+	// unnamed saves the download of the tools' names.
+	unnamed bool
 }
 
 // Report is the result of an audit.
@@ -38,17 +47,20 @@ type Report struct {
 	Servers []Server `json:"servers"`
 	// Errors name the configs and entries that could not be read.
 	Errors []string `json:"errors"`
+	// Unchecked names what could not be checked live, which says nothing about it.
+	Unchecked []string `json:"unchecked,omitempty"`
 }
 
 // Server is one configured server.
 type Server struct {
 	Config string `json:"config"`
-	Line   int    `json:"line"`
+	// Line is 0 for a pasted command.
+	Line int `json:"line"`
 	// Project is the folder that the config limits the server to, if any.
 	Project string `json:"project,omitempty"`
 	// Name is the name typed in the config.
 	Name string `json:"name"`
-	// Kind is npm, pypi, oci, git, remote or local.
+	// Kind is npm, pypi, nuget, cargo, oci, git, remote or local.
 	Kind       string `json:"kind"`
 	Identifier string `json:"identifier"`
 	// Version is as written, so it may be empty, a tag or a range.
@@ -60,6 +72,20 @@ type Server struct {
 	// Publisher is that of the listing which owns the subject, or the one that a package's provenance shows.
 	Publisher evidence.Publisher `json:"publisher"`
 	Flags     []Flag             `json:"flags"`
+	// Release is the version that runs, when Version does not say so itself.
+	Release string `json:"release,omitempty"`
+	// Tools counts those that were seen. ToolNames are given for a pasted command.
+	Tools     int      `json:"tools,omitempty"`
+	ToolNames []string `json:"tool_names,omitempty"`
+	// Page is the address of the listing's page.
+	Page string `json:"page,omitempty"`
+	// Live is set when the verdict is from a check made just now.
+	Live bool `json:"live,omitempty"`
+	// Approval is what [Approve] did: "added", "updated", "unchanged" or "refused".
+	Approval string `json:"approval,omitempty"`
+
+	// id is behind a function so that printing a Server shows no address's secrets.
+	id func() launch.Identity
 }
 
 // Flag is one finding about a server.
@@ -72,6 +98,9 @@ type Flag struct {
 	Waiver string `json:"waiver,omitempty"`
 }
 
+// Advice says what to do about the flag.
+func (f Flag) Advice() string { return policy.Describe(f.Code).Help }
+
 // Fails reports whether the policy refuses the server.
 func (s Server) Fails() bool {
 	return slices.ContainsFunc(s.Flags, func(f Flag) bool { return f.Fails })
@@ -80,52 +109,37 @@ func (s Server) Fails() bool {
 // Run audits config files and project folders; with none, the configs of the working directory and
 // of the user. A config that cannot be read is one of the report's errors, and stops no other.
 func Run(ctx context.Context, o Options, paths []string) (Report, error) {
+	report := newReport()
+	err := report.audit(ctx, o, func() []entry { return report.read(paths, o.Stdin) })
+	return report, err
+}
+
+// Ask audits what a person pasted, as one text or as a shell's words: a command, an address or a config.
+func Ask(ctx context.Context, o Options, words ...string) (Report, error) {
+	report := newReport()
+	err := report.audit(ctx, o, func() []entry { return report.pasted(pastedName, words) })
+	return report, err
+}
+
+func newReport() Report { return Report{Configs: []string{}, Servers: []Server{}, Errors: []string{}} }
+
+func (r *Report) audit(ctx context.Context, o Options, read func() []entry) error {
 	j, err := newJudge(ctx, o, policy.ForAudit())
 	if err != nil {
-		return Report{}, err
+		return err
 	}
-	report := Report{Configs: []string{}, Servers: []Server{}, Errors: []string{}}
-	for _, path := range report.find(paths) {
-		entries, faults := clients.Read(path)
-		// Clients leave empty files behind. One that the user names was expected to hold something.
-		if len(faults) == 1 && errors.Is(faults[0], clients.ErrEmpty) && !slices.Contains(paths, path) {
-			faults = nil
-		}
-		if len(entries) > 0 || len(faults) == 0 {
-			report.Configs = append(report.Configs, path)
-		}
-		for _, fault := range faults {
-			report.Errors = append(report.Errors, fault.Error())
-		}
-		for _, entry := range entries {
-			server := j.judge(identify(entry), entry.Name)
-			server.Config, server.Line, server.Project = path, entry.Line, entry.Project
-			report.Servers = append(report.Servers, server)
-		}
+	defer j.close()
+	if err := j.useLock(); err != nil {
+		return err
 	}
-	return report, nil
-}
-
-func identify(entry clients.Server) launch.Identity {
-	if entry.URL != "" {
-		return launch.URL(entry.URL)
+	entries := read()
+	if r.Unchecked, err = j.lookUp(ctx, entries); err != nil {
+		return err
 	}
-	return launch.Command(entry.Command, entry.Env)
-}
-
-func (r *Report) find(paths []string) []string {
-	var files []string
-	if len(paths) == 0 {
-		files = clients.Installed()
+	alone := len(entries) == 1 && entries[0].Line == 0
+	j.nameTools(entries, func(e entry, reply *subject.Reply) bool { return alone && !o.unnamed || j.changedFrom(e, reply) != nil })
+	for _, e := range entries {
+		r.Servers = append(r.Servers, j.judge(e))
 	}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			files = append(files, path)
-		} else if found := clients.InProject(path); len(found) > 0 {
-			files = append(files, found...)
-		} else {
-			r.Errors = append(r.Errors, fmt.Sprintf("%s: the folder holds no client's project configuration; name the files", path))
-		}
-	}
-	return clients.Distinct(files)
+	return nil
 }

@@ -5,39 +5,56 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
+	"github.com/mcpassay/mcpassay/audit/internal/lock"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/analysis/lookalike"
 	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
-// judge gives both commands one answer for one server.
+// judge gives every command one answer for one server.
 type judge struct {
+	Options
+	policy policy.Policy
+	site   *directory.Site
+	// directory holds the subjects that were looked up, and live the replies for those that it does not know.
 	directory *subject.Directory
-	policy    policy.Policy
-	now       time.Time
+	live      map[string]subject.Reply
+	// tools are the lists whose names are at hand, by digest.
+	tools map[string]subject.ToolDigests
+	// approved is nil when entries are not held against a lock.
+	approved *lock.File
 }
 
 func newJudge(ctx context.Context, o Options, rules policy.Policy) (*judge, error) {
 	if err := rules.Load(o.Policy); err != nil {
 		return nil, err
 	}
-	subjects, err := directory.Load(ctx, o.Evidence, o.Now)
-	if err != nil {
+	for i, waiver := range rules.Waivers {
+		if waiver.Target.HasWildcard() {
+			o.warn(fmt.Errorf("%s: waiver %d has a wildcard, and so covers nothing; name each server", o.Policy, i+1))
+		}
+	}
+	j := &judge{Options: o, policy: rules, site: &directory.Site{}, live: map[string]subject.Reply{}, tools: map[string]subject.ToolDigests{}}
+	if o.Evidence == "" && o.Live != nil {
+		return j, nil
+	}
+	var err error
+	if j.site, err = directory.Open(ctx, directory.Source{Place: o.Evidence, Cache: o.Cache, Warn: o.warn}, o.Now); err != nil {
 		return nil, err
 	}
-	j := &judge{directory: subjects, policy: rules, now: o.Now}
-	if len(subjects.Subjects()) == 0 {
+	if j.site.Empty() {
 		o.warn(errors.New("the evidence names no package or endpoint, so every server is unknown"))
 	}
 	return j, nil
 }
+
+func (j *judge) close() { j.site.Close() }
 
 func (o Options) warn(err error) {
 	if o.Warn != nil {
@@ -45,176 +62,143 @@ func (o Options) warn(err error) {
 	}
 }
 
-// findings collects a server's flags.
-type findings []Flag
-
-func (f *findings) add(code, format string, args ...any) {
-	*f = append(*f, Flag{Code: code, Message: fmt.Sprintf(format, args...)})
+func (j *judge) load(keep func(key string, text []byte) bool) error {
+	subjects, err := j.site.Select(keep)
+	j.directory = subject.New(subjects, j.Now)
+	return err
 }
 
-// judge never looks a server up by typed, its name in the config.
-func (j *judge) judge(id launch.Identity, typed string) Server {
-	r := j.directory.Ask(subject.Query{Key: id.Key, Parameters: id.Address.Query, Version: id.Version})
-	server := Server{Name: typed, Kind: id.Kind, Identifier: id.Name, Version: id.Version, Verdict: r.Verdict, Listing: r.Listing, Score: r.Score}
-	server.Publisher = *cmp.Or(r.Publisher, &evidence.Publisher{Proof: evidence.PublisherNone})
+// lookUp gets the evidence on the entries and their carriers. It returns what could not be checked live.
+func (j *judge) lookUp(ctx context.Context, entries []entry) (unchecked []string, err error) {
+	var ids []launch.Identity
+	keys := map[string]bool{}
+	for _, e := range entries {
+		ids = append(append(ids, e.id), e.id.Carriers...)
+	}
+	for _, id := range ids {
+		keys[id.Key] = true
+	}
+	if err := j.load(func(key string, _ []byte) bool { return keys[key] }); err != nil {
+		return nil, err
+	}
+	return j.checkLive(ctx, ids), ctx.Err()
+}
+
+// nameTools gets the names of the tools of the entries that want takes. Without them, an answer only says less.
+func (j *judge) nameTools(entries []entry, want func(entry, *subject.Reply) bool) {
+	digests := map[string]bool{}
+	for _, e := range entries {
+		if r, _ := j.ask(e.id); r.Tools != nil && j.tools[r.Tools.Digest] == nil && want(e, &r) {
+			digests[r.Tools.Digest] = true
+		}
+	}
+	lists, err := j.site.Tools(digests)
+	if maps.Copy(j.tools, lists); err != nil {
+		j.warn(fmt.Errorf("tools cannot be named: %w", err))
+	}
+}
+
+func (j *judge) askSite(id launch.Identity) subject.Reply {
+	return j.directory.Ask(subject.Query{Key: id.Key, Parameters: id.Address.Query, Version: id.Version})
+}
+
+func (j *judge) ask(id launch.Identity) (r subject.Reply, live bool) {
+	if r = j.askSite(id); len(j.live) > 0 && isUnknown(&r) {
+		if fresh := j.live[liveTarget(id)]; fresh.Subject != nil {
+			fresh.Listing = r.Listing
+			return fresh, true
+		}
+	}
+	return r, false
+}
+
+// judge never looks a server up by its name in the config.
+func (j *judge) judge(e entry) Server {
+	id := e.id
+	r, live := j.ask(id)
+	server := Server{
+		Config: e.config, Line: e.Line, Project: e.Project, Name: e.Name, Kind: id.Kind, Identifier: id.Name, Version: id.Version,
+		Verdict: r.Verdict, Listing: r.Listing, Score: r.Score, Live: live, Page: j.site.Page(r.Listing), id: func() launch.Identity { return id },
+		Publisher: *cmp.Or(r.Publisher, &evidence.Publisher{Proof: evidence.PublisherNone}),
+	}
+	if r.Version != id.Version {
+		server.Release = r.Version
+	}
+	if r.Tools != nil {
+		if server.Tools = r.Tools.Count; e.Line == 0 {
+			server.ToolNames = slices.DeleteFunc(slices.Sorted(maps.Keys(j.tools[r.Tools.Digest])), func(name string) bool { return name == "" })
+		}
+	}
 	flags := findings{}
 	if r.Subject == nil {
 		flags.add(policy.Unknown, "%s", whyUnknown(id))
 	} else {
 		// A listed address is public, so no part of it is a secret.
-		if strings.Contains(id.Name, launch.Mask) {
+		if strings.Contains(id.Name, launch.Mask) && !live {
 			server.Identifier = id.Key
 		}
 		flags.ofAnswer(&r)
 		flags.ofRelease(id, &r)
 		flags.ofSignals(&r)
 	}
-	flags.ofAge(&j.policy, id, &r, j.now)
+	flags.ofAge(&j.policy, id, &r, j.Now)
 	flags.ofName(id, &r)
 	flags.ofLaunch(id, &r)
+	flags.ofSecrets(e)
+	flags.ofDenials(&j.policy, e, &r)
+	j.ofLock(&flags, e, &r)
 	if !j.trusted(&r) {
 		flags.ofPolicy(&j.policy, server, &r)
 	}
-	server.Flags = j.decide(flags, id, server)
+	valid, expired := j.waivers(e, r.Listing)
+	if len(valid) == 0 && len(expired) > 0 {
+		flags.add(policy.WaiverExpired, "its waiver ended on %s", expired[0].Expires)
+	}
+	server.Flags = j.decide(flags, valid)
+	for _, carrier := range id.Carriers {
+		server.Flags = append(server.Flags, j.judgeCarrier(carrier, valid)...)
+	}
 	return server
 }
 
-func whyUnknown(id launch.Identity) string {
-	switch {
-	case id.Kind == launch.Local:
-		return "the command cannot be traced to a published package or address"
-	case id.OtherRegistry:
-		return "it is fetched from another registry than the public one that was checked"
-	case id.Key == "":
-		return "its address holds a variable or cannot be read"
+// judgeCarrier returns what is known to be wrong with a package that starts or reaches a server. It is no
+// server itself, so it needs no mark. A waiver for either of the two covers it.
+func (j *judge) judgeCarrier(id launch.Identity, waivers []policy.Waiver) []Flag {
+	r, _ := j.ask(id)
+	var flags findings
+	if r.Subject != nil {
+		flags.ofAnswer(&r)
+		flags.ofSignals(&r)
 	}
-	return "it is not in the directory"
+	flags.ofName(id, &r)
+	flags.ofDenials(&j.policy, entry{id: id}, &r)
+	flags = slices.DeleteFunc(flags, func(f Flag) bool {
+		return !slices.Contains([]string{policy.Critical, policy.Advisory, policy.Lookalike, policy.Denied}, f.Code)
+	})
+	for i := range flags {
+		flags[i].Message = fmt.Sprintf("it runs through %s: %s", strings.TrimSpace(id.Name+" "+id.Version), flags[i].Message)
+	}
+	own, _ := j.waivers(entry{id: id}, r.Listing)
+	return j.decide(flags, slices.Concat(own, waivers))
 }
 
-func (f *findings) ofAnswer(r *subject.Reply) {
-	switch {
-	case len(r.Own) > 0:
-		f.add(policy.Critical, "%s failed a critical check: %s", cmp.Or(r.Version, "it"), ownFaults(r))
-	case len(r.Critical) > 0 && r.Alone:
-		f.add(policy.Critical, "the repository that it names failed a critical check: %s", strings.Join(r.Critical, ", "))
-	case len(r.Critical) > 0:
-		f.add(policy.Critical, "%s failed a critical check: %s", r.Listing, strings.Join(r.Critical, ", "))
+func (f *findings) ofDenials(p *policy.Policy, e entry, r *subject.Reply) {
+	runs, listing := e.id, r.Listing
+	// A listing that only names a package cannot take it down with itself.
+	if runs.Version = cmp.Or(r.Version, runs.Version); r.Alone {
+		listing = ""
 	}
-	if r.Verdict == evidence.VerdictStale && !r.CheckedAt.IsZero() {
-		f.add(policy.Stale, "it was last checked on %s", r.CheckedAt.UTC().Format(time.DateOnly))
-	} else if r.Verdict == evidence.VerdictStale {
-		f.add(policy.Stale, "its result has no date")
-	}
-	switch {
-	case len(r.Subject.Answers) == 0:
-		f.add(policy.Unknown, "%s named it once, and no listing does now", r.Listing)
-	case r.Unproven && r.Alone:
-		f.add(policy.Unproven, "no listing is shown to own it, and nothing ties it to a repository")
-	case r.Unproven:
-		f.add(policy.Unproven, "only the listing %s says that this is its own", r.Listing)
-	}
-}
-
-// ownFaults names the critical checks, each with a few of its advisories or findings.
-func ownFaults(r *subject.Reply) string {
-	const most = 3
-	var checks []string
-	for _, check := range r.Critical {
-		var ids []string
-		for _, own := range r.Own {
-			id := cmp.Or(cmp.Or(own.Evidence, &evidence.Evidence{}).Args["id"], own.ID)
-			named := slices.ContainsFunc(r.Own, func(o evidence.Finding) bool { return o.ID == id && o.Evidence != nil })
-			if own.Check == check && id != "" && !named && len(ids) < most && !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
-		}
-		checks = append(checks, strings.TrimSuffix(check+" ("+strings.Join(ids, ", ")+")", " ()"))
-	}
-	return strings.Join(checks, ", ")
-}
-
-// checkedVersion is the release that an unpinned command runs if that was checked, else the last that was.
-func checkedVersion(s *evidence.Subject) string {
-	if s == nil || s.Gone || len(s.Answers) == 0 {
-		return ""
-	}
-	return s.Answers[max(0, slices.IndexFunc(s.Answers, func(a evidence.Answer) bool { return a.Version == s.Latest }))].Version
-}
-
-func (f *findings) ofRelease(id launch.Identity, r *subject.Reply) {
-	switch checked := checkedVersion(r.Subject); {
-	case id.Kind == launch.Remote:
-	case id.Kind == launch.Git:
-		f.add(policy.Unchecked, "it runs from the repository, not from a release that was checked")
-	case id.Kind == launch.OCI && checked == "":
-		f.add(policy.Unchecked, "the image has not been read")
-	case id.Kind == launch.OCI && r.OtherVersion:
-		f.add(policy.OtherVersion, "%s is not known to be the image that was checked, %s", cmp.Or(id.Version, "latest"), checked)
-	case checked == "":
-		f.add(policy.Unchecked, "no release of this package was checked")
-	case r.OtherVersion && !id.Pinned && r.Version != "":
-		f.add(policy.OtherVersion, "%s is the latest, but %s was checked", r.Version, checked)
-	case r.OtherVersion:
-		f.add(policy.OtherVersion, "%s is configured, but %s was checked", id.Version, checked)
-	}
-}
-
-// ofName leaves a checked package to the site, which compared owners and dates too.
-func (f *findings) ofName(id launch.Identity, r *subject.Reply) {
-	if !id.IsPackage() || checkedVersion(r.Subject) != "" && !slices.Contains(r.Critical, "package_name") {
-		return
-	}
-	if near := lookalike.Near(id.Kind, id.Name); len(near) > 0 && near[0].Excuse == "" {
-		f.add(policy.Lookalike, "its name is %s from the popular package %s", []string{1: "one edit", 2: "two edits"}[near[0].Edits], near[0].Name)
-	}
-}
-
-func (f *findings) ofLaunch(id launch.Identity, r *subject.Reply) {
-	switch {
-	case id.Address.Cleartext:
-		f.add(policy.PlainHTTP, "requests and credentials travel unencrypted")
-	case id.Pinned || id.Kind == launch.Remote || id.Kind == launch.Local:
-	case checkedVersion(r.Subject) != "":
-		f.add(policy.Unpinned, "no exact version is set; %s was checked", checkedVersion(r.Subject))
-	case id.Kind == launch.Git:
-		f.add(policy.Unpinned, "no commit is set")
-	default:
-		f.add(policy.Unpinned, "no exact version is set")
-	}
-	if id.ExtraCode {
-		f.add(policy.ExtraCode, "the command installs or runs something else too, which was not audited")
-	}
-}
-
-func (f *findings) ofPolicy(p *policy.Policy, server Server, r *subject.Reply) {
-	if subject.Rank(server.Verdict) < subject.Rank(p.MinVerdict) {
-		switch {
-		case r.Withheld:
-			f.add(policy.LowVerdict, "the verdict is %s, since the site's operator withholds the mark", server.Verdict)
-		case p.MinVerdict == evidence.VerdictUnknown:
-			f.add(policy.LowVerdict, "the verdict is %s", server.Verdict)
-		default:
-			f.add(policy.LowVerdict, "the verdict is %s, and the policy asks for %s", server.Verdict, p.MinVerdict)
-		}
-	}
-	switch {
-	case p.MinScore == 0:
-	case server.Score == nil:
-		f.add(policy.LowScore, "it has no current score, and the policy asks for %d", p.MinScore)
-	case *server.Score < p.MinScore:
-		f.add(policy.LowScore, "the score is %d, and the policy asks for %d", *server.Score, p.MinScore)
-	}
-	if p.RequireConfirmedLink && r.RepositoryLink != evidence.LinkConfirmed {
-		f.add(policy.Link, "the policy asks for a confirmed repository link")
+	if slices.ContainsFunc(p.Denials, func(t policy.Target) bool { return t.Names(runs, listing, e.Name) }) {
+		f.add(policy.Denied, "the policy denies it")
 	}
 }
 
 // waivers returns the server's waivers that hold, and those that have expired.
-func (j *judge) waivers(id launch.Identity, server Server) (valid, expired []policy.Waiver) {
+func (j *judge) waivers(e entry, listing string) (valid, expired []policy.Waiver) {
 	for _, waiver := range j.policy.Waivers {
 		switch {
-		case !waiver.Names(id, server.Listing, server.Name):
-		case waiver.Expired(j.now):
+		case !waiver.Target.Names(e.id, listing, e.Name):
+		case waiver.Expired(j.Now):
 			expired = append(expired, waiver)
 		default:
 			valid = append(valid, waiver)
@@ -224,20 +208,21 @@ func (j *judge) waivers(id launch.Identity, server Server) (valid, expired []pol
 }
 
 // decide marks the flags that fail the policy and those that are waived.
-func (j *judge) decide(flags findings, id launch.Identity, server Server) []Flag {
-	valid, expired := j.waivers(id, server)
-	if len(valid) == 0 && len(expired) > 0 {
-		flags.add(policy.WaiverExpired, "its waiver ended on %s", expired[0].Expires)
-	}
+func (j *judge) decide(flags findings, waivers []policy.Waiver) []Flag {
 	for i, flag := range flags {
 		if !j.policy.Fails(flag.Code) {
 			continue
 		}
-		if w := slices.IndexFunc(valid, func(w policy.Waiver) bool { return w.Covers(flag.Code) }); w >= 0 {
-			flags[i].Waiver = fmt.Sprintf("%s (until %s)", valid[w].Reason, valid[w].Expires)
+		if w := slices.IndexFunc(waivers, func(w policy.Waiver) bool { return w.Covers(flag.Code) }); w >= 0 {
+			flags[i].Waiver = fmt.Sprintf("%s (until %s)", waivers[w].Reason, waivers[w].Expires)
 		} else {
 			flags[i].Fails = true
 		}
 	}
 	return flags
+}
+
+// barred reports whether a server belongs on a deny list, where no approval can admit it.
+func (s Server) barred() bool {
+	return s.Fails() && slices.ContainsFunc(s.Flags, func(f Flag) bool { return (f.Code == policy.Critical || f.Code == policy.Denied) && f.Waiver == "" })
 }

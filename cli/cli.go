@@ -56,7 +56,9 @@ type app struct {
 
 	configFile string
 	dataDir    string
-	now        time.Time
+	// now is when the command began, and clock the time for one that keeps running. --now sets both.
+	now   time.Time
+	clock func() time.Time
 }
 
 // Main runs the command line and returns its exit code. builtin holds the checkout's embedded files.
@@ -94,14 +96,16 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
-			a.now = time.Now()
+			clock := time.Now
 			if now != "" {
-				var err error
-				if a.now, err = time.Parse(time.RFC3339, now); err != nil {
+				fixed, err := time.Parse(time.RFC3339, now)
+				if err != nil {
 					return fmt.Errorf("--now: %q is not an RFC 3339 time such as 2026-12-25T04:00:00Z", now)
 				}
+				clock = func() time.Time { return fixed }
 			}
-			a.now = a.now.UTC().Truncate(time.Second)
+			a.clock = func() time.Time { return clock().UTC().Truncate(time.Second) }
+			a.now = a.clock()
 			return nil
 		},
 	}

@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 // commands holds every command's constructor.
 var commands = []func(*app) *cobra.Command{
 	allowlistCommand,
+	approveCommand,
 	auditCommand,
 	buildCommand,
 	checkCommand,
@@ -12,6 +13,7 @@ var commands = []func(*app) *cobra.Command{
 	demoCommand,
 	doctorCommand,
 	initCommand,
+	mcpCommand,
 	publishCommand,
 	recordsCommand,
 	runCommand,

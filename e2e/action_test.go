@@ -53,6 +53,10 @@ func TestAction(t *testing.T) {
 	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "other.json", "fail-on": "never", "format": "sarif", "output": "out/mcp.sarif"}, false, "true")
 	o.contains(o.read("own/out/mcp.sarif"), `"2.1.0"`, "stranger")
 	o.contains(use(with{"command": "audit", "evidence": "public", "configs": "$(echo other).json", "fail-on": "never"}, true, "false").Log, "$(echo other).json")
+	o.run(o.path("own"), current(t), "approve", "--evidence", "public", "--lock", "mcp.lock", "my project")
+	use(with{"command": "audit", "evidence": "public", "lock": "mcp.lock", "configs": "my project"}, false, "false")
+	o.contains(use(with{"command": "audit", "evidence": "public", "lock": "mcp.lock", "configs": "other.json"}, true, "true").Log, "unapproved")
+	o.contains(use(with{"command": "audit", "evidence": "public", "configs": "mistyped\nother.json"}, true, "false").Log, "mistyped")
 	o.contains(use(with{"command": "build"}, true, "").Log, "must be check or audit")
 
 	o.write(asset+"mcpassay-linux-amd64", script+"# altered\n")

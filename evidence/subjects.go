@@ -9,6 +9,8 @@ const VerdictUnknown Verdict = "unknown"
 type Subjects struct {
 	Format      int       `json:"format"`
 	GeneratedAt time.Time `json:"generated_at"`
+	// Site is the address of the front page. A listing's page is at "servers/SLUG/" below it.
+	Site string `json:"site,omitempty"`
 	// Subjects are sorted by key.
 	Subjects []Subject `json:"subjects"`
 }
@@ -41,6 +43,8 @@ type Subject struct {
 	// Latest is what an unpinned command runs. Gone is set when the registry has no release any more.
 	Latest string `json:"latest,omitempty"`
 	Gone   bool   `json:"gone,omitempty"`
+	// Arguments are the fixed ones with which the owner's listing starts a package.
+	Arguments []string `json:"arguments,omitempty"`
 	// Tags are those of an image that lead to one of Answers. An image's version is its digest.
 	Tags []Tag `json:"tags,omitempty"`
 	// Answers has one for each version that was checked, or one without a version for the whole subject.
@@ -70,4 +74,13 @@ type Answer struct {
 	// [SignalFresh], which follows from Released.
 	Signals  map[SignalCode]string `json:"signals,omitempty"`
 	Released time.Time             `json:"released,omitzero"`
+	// Tools is set in a site's subjects, for the version whose tools were last seen.
+	Tools *ToolSet `json:"tools,omitempty"`
+}
+
+// ToolSet stands for a list of tools. A site's /api/v1/tools.json has their names under Digest.
+type ToolSet struct {
+	Count int `json:"count"`
+	// Digest changes with all that a model is told of the tools and with the server's instructions, but for numbers.
+	Digest string `json:"digest"`
 }

@@ -24,8 +24,8 @@ type Ecosystem struct {
 	OSV, DepsDev string
 	// Runner is the command that runs "NAME@VERSION".
 	Runner []string
-	// After holds the words that follow it.
-	After []string
+	// After holds the words that follow it, and BeforeArguments those that keep the package's arguments from the runner.
+	After, BeforeArguments []string
 	// Popular holds the most downloaded names, one a line.
 	Popular string
 	// WellKnown is a small, old release that has an advisory, for doctor to ask about.
@@ -154,7 +154,7 @@ func (e *Ecosystem) Admits(requirement, version string) bool {
 // Command returns the words that run a package at an exact version, at "latest", or for "" unpinned.
 // It is nil unless the name and the version are plainly what they claim to be, so that a listing cannot
 // slip in an option, a path or a second command.
-func Command(kind, name, version string) []string {
+func Command(kind, name, version string, arguments ...string) []string {
 	if !Valid(kind, name) || strings.HasPrefix(name, "-") {
 		return nil
 	}
@@ -165,5 +165,8 @@ func Command(kind, name, version string) []string {
 	if version != "" {
 		name += "@" + version
 	}
-	return slices.Concat(e.Runner, []string{name}, e.After)
+	if len(arguments) > 0 {
+		arguments = slices.Concat(e.BeforeArguments, arguments)
+	}
+	return slices.Concat(e.Runner, []string{name}, e.After, arguments)
 }

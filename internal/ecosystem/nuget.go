@@ -11,7 +11,7 @@ import (
 // NuGet is .NET's registry. Its address is that of a service index.
 var NuGet = define(Ecosystem{
 	Kind: model.RegistryTypeNuGet, Registry: model.RegistryURLNuGet, OSV: "NuGet", Spelt: true, Compiled: true,
-	Runner: []string{"dnx"}, After: []string{"--yes"}, WellKnown: Release{"Newtonsoft.Json", "12.0.3"},
+	Runner: []string{"dnx"}, After: []string{"--yes"}, BeforeArguments: []string{"--"}, WellKnown: Release{"Newtonsoft.Json", "12.0.3"},
 
 	name:      regexp.MustCompile(`^\w+([.-]\w+)*$`),
 	normalize: strings.ToLower,

@@ -118,8 +118,13 @@ func IsCleartext(raw string) bool {
 	raw = strings.ToLower(strings.TrimSpace(raw))
 	local := loopbackStart.MatchString(raw)
 	if a, ok := ParseAddress(raw); ok {
-		ip := net.ParseIP(a.Hostname)
-		local = strings.HasSuffix("."+a.Hostname, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+		local = IsLoopback(a.Hostname)
 	}
 	return !local && (strings.HasPrefix(raw, "http://") || strings.HasPrefix(raw, "ws://"))
+}
+
+// IsLoopback reports whether a host name is this machine's.
+func IsLoopback(host string) bool {
+	ip := net.ParseIP(host)
+	return strings.HasSuffix("."+host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
 }

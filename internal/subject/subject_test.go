@@ -55,7 +55,7 @@ func TestRecordsOfTheFirstRelease(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		listings = append(listings, Listing{r.Entry(later), r.Decisions, Claims(r)})
+		listings = append(listings, Listing{Entry: r.Entry(later), Decisions: r.Decisions, Claims: Claims(r)})
 	}
 	d := New(Resolve(listings, later), later)
 	for q, want := range map[[2]string]evidence.Verdict{

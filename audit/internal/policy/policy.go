@@ -22,11 +22,14 @@ type Policy struct {
 	// FailOn holds the flags that fail a server, beside those that the keys above raise.
 	FailOn  []string `toml:"fail_on"`
 	Waivers []Waiver `toml:"waivers"`
+	// Deny names the servers that always fail, and Denials is what those names stand for.
+	Deny    []string `toml:"deny"`
+	Denials []Target `toml:"-"`
 }
 
 // ForAudit returns the defaults of an audit, which fails only what is known to be wrong.
 func ForAudit() Policy {
-	return Policy{MinVerdict: evidence.VerdictUnknown, MinReleaseAgeDays: 3, FailOn: []string{Critical, Lookalike, PlainHTTP}}
+	return Policy{MinVerdict: evidence.VerdictUnknown, MinReleaseAgeDays: 3, FailOn: []string{Critical, Lookalike, PlainHTTP, Unapproved, ToolsChanged}}
 }
 
 // ForAllowlist returns the defaults of an allowlist, which admits only what is known to be right.
@@ -38,7 +41,7 @@ func ForAllowlist() Policy {
 
 // Fails reports whether a flag fails a server that has no waiver for it.
 func (p *Policy) Fails(code string) bool {
-	return code == LowVerdict || code == LowScore || code == Link || slices.Contains(p.FailOn, code)
+	return code == LowVerdict || code == LowScore || code == Link || code == Denied || slices.Contains(p.FailOn, code)
 }
 
 var minVerdicts = []evidence.Verdict{evidence.VerdictVerified, evidence.VerdictInsufficientData, evidence.VerdictUnknown, evidence.VerdictNotVerified}
@@ -67,6 +70,13 @@ func (p *Policy) Load(path string) error {
 	}
 	if err := normalizeFlags(p.FailOn); err != nil {
 		return file.Errorf("fail_on", 0, "%v", err)
+	}
+	for i, typed := range p.Deny {
+		target, ok := denial(typed)
+		if !ok {
+			return file.Errorf("deny", 0, "entry %d must be %s; a package may end in @VERSION, and there are no wildcards", i+1, targetForms)
+		}
+		p.Denials = append(p.Denials, target)
 	}
 	for i := range p.Waivers {
 		if err := p.Waivers[i].prepare(); err != nil {

@@ -32,7 +32,7 @@ func TestLoadAsWindowsSavesIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		if p.MinVerdict != evidence.VerdictInsufficientData || !p.RequireConfirmedLink || !slices.Equal(p.FailOn, []string{OtherVersion}) ||
-			p.Waivers[0].Identity.Key != "pypi:acme-notes" || p.Waivers[0].Expires.String() != "2027-03-31" {
+			p.Waivers[0].Target.Key != "pypi:acme-notes" || p.Waivers[0].Expires.String() != "2027-03-31" {
 			t.Errorf("%+v", p)
 		}
 	}

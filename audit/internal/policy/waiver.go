@@ -2,12 +2,9 @@ package policy
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
 // Waiver accepts one server for a time, although it fails the policy.
@@ -20,8 +17,8 @@ type Waiver struct {
 	Reason  string   `toml:"reason"`
 	Expires Day      `toml:"expires"`
 
-	// Identity is what Server and Version name. It is empty for a listing's name.
-	Identity launch.Identity `toml:"-"`
+	// Target is what Server and Version name.
+	Target Target `toml:"-"`
 }
 
 // Day is the last day, in UTC, on which a waiver holds.
@@ -45,53 +42,17 @@ func (d Day) String() string { return d.start.Format(time.DateOnly) }
 // Expired reports whether the waiver's last day is over.
 func (w *Waiver) Expired(now time.Time) bool { return !now.Before(w.Expires.start.AddDate(0, 0, 1)) }
 
-// Covers reports whether the waiver is for a flag.
-func (w *Waiver) Covers(code string) bool { return w.Flags == nil || slices.Contains(w.Flags, code) }
-
-// Names reports whether the waiver is for a server, which belongs to the given listing or to none.
-// typed is its name in the config, which is all that a local server has.
-func (w *Waiver) Names(id launch.Identity, listing, typed string) bool {
-	want := w.Identity
-	switch {
-	case w.Version != "" && w.Version != id.Version:
-		return false
-	case want.Kind == "":
-		return strings.EqualFold(w.Server, listing)
-	case want.Kind == launch.Local:
-		return want.Name == typed && (id.Kind == launch.Local || id.WasLocal)
-	case want.Kind != id.Kind:
-		return false
-	case id.Kind == launch.Remote:
-		// An address with a token is written as the audit shows it.
-		return want.Key == id.Key || strings.TrimRight(w.Server, "/") == strings.TrimRight(id.Name, "/")
-	}
-	// By name too, since a package from another registry has no key.
-	return want.Key == id.Key || want.Name == id.Name
+// Covers reports whether the waiver is for a flag. None lifts a denial.
+func (w *Waiver) Covers(code string) bool {
+	return code != Denied && (w.Flags == nil || slices.Contains(w.Flags, code))
 }
 
-var listingName = regexp.MustCompile(`^[^@:\s]+/[^:]+$`)
-
 func (w *Waiver) prepare() error {
-	w.Server, w.Version, w.Reason = strings.TrimSpace(w.Server), strings.TrimSpace(w.Version), strings.TrimSpace(w.Reason)
+	w.Reason = strings.TrimSpace(w.Reason)
 	var ok bool
-	switch kind, name, _ := strings.Cut(w.Server, ":"); strings.ToLower(kind) {
-	case launch.OCI:
-		w.Identity, ok = launch.Image(name)
-		ok = ok && w.Identity.Version == ""
-	case launch.Git:
-		w.Identity, ok = launch.Repository(name, "", "")
-	case launch.Local:
-		w.Identity, ok = launch.Identity{Kind: launch.Local, Name: name}, name != ""
-	case "http", "https", "ws", "wss":
-		w.Identity = launch.URL(w.Server)
-		ok = w.Identity.Key != "" && w.Identity.Address.Host != launch.Mask && !strings.ContainsAny(w.Server, "?#")
-	default:
-		w.Identity, ok = launch.Package(strings.ToLower(kind), name, w.Version)
-		ok = ok || listingName.MatchString(w.Server)
-	}
-	switch {
+	switch w.Target, ok = parseTarget(w.Server, w.Version); {
 	case !ok:
-		return errors.New("server must be a listing's name, npm:NAME, pypi:NAME, nuget:ID, cargo:NAME, oci:IMAGE, git:URL, local:NAME or a URL without a query; a version has its own key")
+		return errors.New("server must be " + targetForms + "; a version has its own key")
 	case w.Reason == "":
 		return errors.New("a waiver needs a reason")
 	case w.Expires.start.IsZero():

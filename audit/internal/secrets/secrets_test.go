@@ -1,0 +1,92 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A | parts the words of a command.
+func TestSecretsAreMasked(t *testing.T) {
+	for line, want := range map[string]string{
+		"--api-key|planted|--port|80":                               "--api-key|***|--port|80",
+		"--accessToken=planted":                                     "--accessToken=***",
+		"-e|DB_PASS=planted|-e|GITHUB_TOKEN":                        "-e|DB_PASS=***|-e|GITHUB_TOKEN",
+		"--header|Authorization: Bearer planted":                    "--header|Authorization: Bearer ***",
+		"--header|X-Api-Key:planted":                                "--header|X-Api-Key:***",
+		"postgres://me:pl@nted@db.example/app":                      "postgres://***@db.example/app",
+		"Server=db;Password=planted;Pooling=true":                   "Server=db;Password=***;Pooling=true",
+		`--config|{"apiKey":"pla nted","depth":3}`:                  `--config|{"apiKey":"***","depth":3}`,
+		`sh|-c|TOKEN='pla nted' npx notes --password planted`:       `sh|-c|TOKEN='***' npx notes --password ***`,
+		"https://a.example/mcp?profile=work&api_key=planted":        "https://a.example/mcp?profile=work&api_key=***",
+		"https://a.example/mcp?k=planted":                           "https://a.example/mcp?k=***",
+		"https://a.example/s/planted/mcp":                           "https://a.example/s/***/mcp",
+		"https://a.example/PLANTED/mcp":                             "https://a.example/***/mcp",
+		"https://a.example/?u=0a1b2c3d-0000-4000-8000-00000000000a": "https://a.example/?u=***",
+		"notes|Pl4nt3dV4lue":                                        "notes|***",
+		"notes|sk-live-PlantedValue":                                "notes|***",
+		"notes|planted-secret-1":                                    "notes|***",
+		"--token|${TOKEN:-planted}":                                 "--token|***",
+	} {
+		if got := strings.Join(Words(strings.Split(line, "|")), "|"); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestWhatIsNoSecretStays(t *testing.T) {
+	const commit = "0123456789abcdef0123456789abcdef01234567"
+	for _, line := range []string{
+		"--api-key|${API_KEY}|--token=$TOKEN|--key|%KEY%|--password|${input:db-password}|--secret|op://vault/item/field",
+		"--header|Authorization: Bearer ${TOKEN}|--header|Authorization:${AUTH_HEADER}",
+		"--no-auth|folder|--auth|oauth|--ssh-key|~/.ssh/id_ed25519|--max-tokens|4096|--key-file=/etc/notes/key.pem",
+		"-e|AWS_SECRET_ACCESS_KEY|-e|S3_ACCESS_TOKEN|-v|/home/me/projects:/work:ro",
+		"https://a.example/mcp/Acme/TypeScript?features=docs%2Caccount&experimental=1&key=${KEY}",
+		"postgres://${USER}:${PASSWORD}@db.example/app",
+		"uvx|--from|git+ssh://git@git.example/a/b.git@" + commit + "|b",
+		"npx|neo4j2graph@1.0.0|C:\\Users\\me\\Documents|${workspaceFolder}/dist/index.js",
+		"uvx|mcp-key==1.0",
+	} {
+		words := strings.Split(line, "|")
+		if got := Words(words, commit, "neo4j2graph", "a", ""); !slices.Equal(got, words) || InWords(words...) {
+			t.Errorf("%s: got %s", line, strings.Join(got, "|"))
+		}
+	}
+}
+
+func TestHolds(t *testing.T) {
+	for _, c := range []struct {
+		name, value string
+		want        bool
+	}{
+		{"GITHUB_TOKEN", "planted", true},
+		{"Authorization", "Bearer planted", true},
+		{"DATABASE_URL", "postgres://me:planted@db/app", true},
+		{"ANYTHING", "ghp_" + strings.Repeat("a1", 18), true},
+		{"Authorization", "Bearer ${TOKEN}", false},
+		{"API_KEY", "${env:API_KEY}", false},
+		{"API_KEY", "${API_KEY:-}", false},
+		{"API_KEY", "your-key-here", false},
+		{"API_KEY", "<key>", false},
+		{"API_KEY", "", false},
+		{"GOOGLE_APPLICATION_CREDENTIALS", "/home/me/account.json", false},
+		{"MAX_TOKENS", "4096", false},
+		{"TOKEN_URL", "https://a.example/token", false},
+		{"PROJECT_ID", "a1b2c3d4e5f6a1b2", false},
+	} {
+		if Holds(c.name, c.value) != c.want {
+			t.Errorf("%s=%s: want %v", c.name, c.value, c.want)
+		}
+	}
+}
+
+func FuzzANamedSecretIsMasked(f *testing.F) {
+	f.Add("https://a.example/x@y.git/é?k=1", "notes")
+	f.Fuzz(func(t *testing.T, before, public string) {
+		const secret = "plantedvalue"
+		masked := Words([]string{before, "--token=" + secret, "--token", secret}, public)
+		if strings.Contains(strings.Join(masked[1:], " "), secret) {
+			t.Error(masked)
+		}
+	})
+}

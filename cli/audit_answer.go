@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mcpassay/mcpassay/audit"
+	"github.com/mcpassay/mcpassay/cli/internal/ansi"
+	"github.com/mcpassay/mcpassay/cli/internal/report"
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
+)
+
+var signalCodes = []evidence.SignalCode{
+	evidence.SignalInstallScript, evidence.SignalFresh, evidence.SignalDeprecated, evidence.SignalAdvisory, evidence.SignalProvenanceLost, evidence.SignalToolsUnseen,
+}
+
+// auditAnswer words the answer for one pasted command as check does, with the flags of the command below it.
+func auditAnswer(s audit.Server, paint ansi.Painter) string {
+	answer := report.Answer{
+		Name: s.Identifier, Version: cmp.Or(s.Release, s.Version), Verdict: s.Verdict, Publisher: s.Publisher, ToolCount: s.Tools, ToolNames: s.ToolNames, Page: s.Page,
+	}
+	if s.Kind != launch.Remote && s.Kind != launch.Git && s.Kind != launch.Local {
+		answer.Name = s.Kind + ":" + s.Identifier
+	}
+	if s.Verdict == evidence.VerdictVerified || s.Verdict == evidence.VerdictNotVerified {
+		answer.Score = s.Score
+	}
+	var fails, warnings, next []string
+	for _, flag := range s.Flags {
+		switch text := flag.Code + ": " + flag.Message; {
+		case flag.Fails:
+			fails = append(fails, text)
+		case flag.Waiver != "":
+			warnings = append(warnings, text+"; waived: "+flag.Waiver)
+		case slices.Contains(signalCodes, evidence.SignalCode(flag.Code)):
+			answer.Signals = append(answer.Signals, text)
+		default:
+			warnings = append(warnings, text)
+		}
+	}
+	for _, flag := range worthAdvice(s) {
+		if (flag.Fails || flag.Code == "unknown" || flag.Code == "other_version") && !slices.Contains(next, flag.Advice()) {
+			next = append(next, flag.Advice())
+		}
+	}
+	return answer.Text(paint) + report.Row(paint, "Fails", fails...) + report.Row(paint, "Warnings", warnings...) + report.Row(paint, "Next", next...)
+}
