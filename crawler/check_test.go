@@ -49,7 +49,7 @@ server.tool("delete_all", "Deletes.", async () => ({ content: [] }));`)
 		t.Errorf("check wrote something: %v", entries)
 	}
 
-	for _, target := range []string{"", "notes", "example.acme/unknown", "npm:a b", "npm:" + s.Package.Name + "@^1", "https://github.com/acme_example", "./missing", t.TempDir(), d.write("bad.json", "{")} {
+	for _, target := range []string{"", "notes", "example.acme/unknown", "npm:a b", "npm:" + s.Package.Name + "@^3", "https://github.com/acme_example", "./missing", t.TempDir(), d.write("bad.json", "{")} {
 		if _, err := Check(t.Context(), d.Options, target); !errors.Is(err, ErrInput) {
 			t.Errorf("%q: %v, want bad input", target, err)
 		}

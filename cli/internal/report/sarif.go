@@ -8,12 +8,19 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/output/sarif"
+	"github.com/mcpassay/mcpassay/internal/subject/live"
 )
 
 // SARIF is the report of `check` for code scanning. When the target is a file or folder, results point into it.
-func SARIF(r *evidence.Record, target string) sarif.Log {
+func SARIF(r *live.Report) sarif.Log {
 	var log sarif.Log
-	for _, check := range r.Latest().Checks {
+	v := viewOf(r)
+	for _, caution := range r.Cautions {
+		if check, _, failed := strings.Cut(caution.Finding, ":"); failed {
+			log.Results = append(log.Results, sarif.Result{RuleID: check, Level: sarif.Error, Subject: r.Name, Message: "In something else that the command runs: " + caution.Text})
+		}
+	}
+	for _, check := range v.result.Checks {
 		log.Rules = append(log.Rules, sarif.Rule{ID: check.ID, Summary: checkName(check), Help: "Fails when: " + english().Text("check."+check.ID+".fails")})
 		for _, e := range check.Evidence {
 			sentence := english().Evidence(e)
@@ -33,8 +40,10 @@ func SARIF(r *evidence.Record, target string) sarif.Log {
 			if sentence.Quote != "" {
 				sentence.Text += ` "` + sentence.Quote + `"`
 			}
-			result.Message = strings.TrimSpace(sentence.Text + " " + sentence.Fix)
-			result.File, result.Line = locate(target, e)
+			result.Message = strings.TrimSpace(sentence.Text + " " + v.fixFor(e))
+			if r.Project != nil {
+				result.File, result.Line = locate(r.Project.Path, e)
+			}
 			log.Results = append(log.Results, result)
 		}
 	}
@@ -54,7 +63,7 @@ func locate(target string, e evidence.Evidence) (file string, line int) {
 		line, _ = strconv.Atoi(e.Args["line"])
 		return filepath.Join(target, named), line
 	}
-	for _, manifest := range []string{"server.json", "package.json", "pyproject.toml"} {
+	for _, manifest := range []string{"server.json", "package.json", "pyproject.toml", "Cargo.toml"} {
 		if path := filepath.Join(target, manifest); isFile(path) {
 			return path, 0
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpassay/mcpassay/cli/internal/scan"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
+	"github.com/mcpassay/mcpassay/internal/subject/live"
 )
 
 // indent puts evidence under its check's name.
@@ -18,12 +19,26 @@ var statusStyles = map[evidence.Status]ansi.Style{
 	evidence.Pass: ansi.Green, evidence.Partial: ansi.Yellow, evidence.Fail: ansi.Red, evidence.Skip: ansi.Dim, evidence.Error: ansi.Dim,
 }
 
-// Text is the report of `check` for a terminal.
-func Text(r *evidence.Record, paint ansi.Painter) string {
+// Text is the report of `check` for a terminal: the answer, and with details each check and the author's fixes.
+func Text(r *live.Report, details bool, paint ansi.Painter) string {
+	v := viewOf(r)
+	a := v.answer()
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s\n", paint(ansi.Bold, safetext.Line(r.Name)), paint(verdictStyle(verdict(r)), verdictName(verdict(r))))
-	for _, line := range overview(r) {
-		fmt.Fprintln(&b, line)
+	b.WriteString(headLine(a.Name+" "+a.Version, paint(verdictStyle(a.Verdict), v.verdictName()), a.Score, paint))
+	b.WriteString(Row(paint, "Caution", v.cautions(false)...) + a.lines(paint))
+	if a.Verdict == evidence.VerdictVerified {
+		b.WriteString(Row(paint, "Fails", v.failures()...))
+	}
+	b.WriteString(Row(paint, "Source", v.source()) + Row(paint, "Note", v.cautions(true)...) + Row(paint, "Today", v.today()) + Row(paint, "Assumes", v.assumptions()...))
+	if !details {
+		fmt.Fprintf(&b, "\n%s\n", paint(ansi.Dim, disclaimer+"\nFor each check's evidence, and the fixes: mcpassay check --details ..."))
+		return b.String()
+	}
+	for i, f := range v.fixes() {
+		if i == 0 {
+			fmt.Fprintf(&b, "\n%s\n", paint(ansi.Bold, "Fixes, in order of what they gain"))
+		}
+		fmt.Fprintf(&b, "  %d. %s (%s): %s\n", i+1, checkName(f.Check), f.gain(), f.text)
 	}
 	group := ""
 	for i, definition := range checks.Definitions() {
@@ -31,10 +46,9 @@ func Text(r *evidence.Record, paint ansi.Painter) string {
 			group = definition.Group
 			fmt.Fprintf(&b, "\n%s\n", paint(ansi.Bold, english().Text("group."+group+".name")))
 		}
-		writeCheck(&b, r.Latest().Checks[i], paint)
+		writeCheck(&b, v.result.Checks[i], paint)
 	}
-	writeFixes(&b, r, paint)
-	fmt.Fprintf(&b, "\n%s\n", paint(ansi.Dim, disclaimer))
+	fmt.Fprintf(&b, "\n%s\n%s\n", v.tally(), paint(ansi.Dim, disclaimer))
 	return b.String()
 }
 
@@ -45,7 +59,7 @@ func Scan(result scan.Result, paint ansi.Painter) string {
 	for _, check := range result.Checks {
 		writeCheck(&b, check, paint)
 		if check.Status == evidence.Fail {
-			fmt.Fprintf(&b, "%sFix: %s\n", indent, advice(check))
+			fmt.Fprintf(&b, "%sFix: %s\n", indent, advice(check, func(e evidence.Evidence) string { return english().Evidence(e).Fix }))
 		}
 	}
 	return b.String()
@@ -72,14 +86,5 @@ func writeCheck(b *strings.Builder, check evidence.Check, paint ansi.Painter) {
 		if e.Source != "" && (e.Finding != "" || check.Status == evidence.Partial) {
 			fmt.Fprintln(b, indent+paint(ansi.Dim, safetext.Line(e.Source)))
 		}
-	}
-}
-
-func writeFixes(b *strings.Builder, r *evidence.Record, paint ansi.Painter) {
-	for i, f := range fixes(r) {
-		if i == 0 {
-			fmt.Fprintf(b, "\n%s\n", paint(ansi.Bold, "Fixes, in order of what they gain"))
-		}
-		fmt.Fprintf(b, "  %d. %s (%s): %s\n", i+1, checkName(f.Check), f.gain(), f.text)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/archive"
+	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
 	"github.com/mcpassay/mcpassay/internal/analysis/worker"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
@@ -84,7 +85,7 @@ func (c *Collector) readArchive(ctx context.Context, listed evidence.Package, in
 	if known.Sought != nil {
 		sought = known.Sought(packageOrigin(listed))
 	}
-	key := strings.Join(append([]string{file.URL, file.Digest}, sought...), "\x00")
+	key := contentKey(file, sought)
 	read := c.contents.Get(key, func() facts.Fact[facts.Archive] { return c.download(ctx, file, info == nil, sought) })
 	if !c.shared[packageOrigin(listed)] {
 		c.contents.Forget(key)
@@ -93,6 +94,10 @@ func (c *Collector) readArchive(ctx context.Context, listed evidence.Package, in
 		return c.withRegistryReadme(ctx, listed, info, *read.Value)
 	}
 	return read
+}
+
+func contentKey(file registry.File, sought []string) string {
+	return strings.Join(append([]string{file.URL, file.Digest}, sought...), "\x00")
 }
 
 // withRegistryReadme falls back on the registry's copy of the README, for an archive that gave none.
@@ -165,6 +170,10 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	if source.Fault != "" {
 		c.warn(fmt.Errorf("%s was not read to its end: %s", file.URL, source.Fault))
 	}
+	return facts.Found(c.archiveOf(source, file, sought))
+}
+
+func (c *Collector) archiveOf(source toolsource.Contents, file registry.File, sought []string) facts.Archive {
 	read := facts.Archive{
 		Digest: shortDigest(file.Digest), Readme: c.readme(source.ReadmePath, source.Readme, false),
 		Tools: source.Tools, Documented: source.Documented, Instructions: source.Instructions, Cut: source.Cut, LockedCut: source.LockedCut, Holds: map[string]bool{},
@@ -176,7 +185,7 @@ func (c *Collector) download(ctx context.Context, file registry.File, fromListin
 	for _, locked := range source.Locked {
 		read.Locked = append(read.Locked, [2]string{locked.Name, locked.Version})
 	}
-	return facts.Found(read)
+	return read
 }
 
 // isListingsFault recognises an address or a digest that is wrong for good.

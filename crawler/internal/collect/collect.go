@@ -117,8 +117,9 @@ type Draft struct {
 	alone map[int]*Draft
 	// guessed is set when the repository is one that a package only mentions.
 	guessed bool
-	// unreleased is set for a project folder, whose packages are not looked up.
+	// unreleased is set for a project on disk. Its packages are not looked up: previews stand for those that it makes.
 	unreleased bool
+	previews   map[string]*registry.Preview
 }
 
 // NewDraft starts on a server.

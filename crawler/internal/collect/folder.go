@@ -2,58 +2,78 @@ package collect
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/project"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry"
+	"github.com/mcpassay/mcpassay/crawler/internal/registry/list"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/injection"
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
-	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
-const maxManifest = 1 << 20
-
-// FolderDraft starts on a project before its release. Its tools and README are read from the folder,
-// and its packages are not looked up.
-func FolderDraft(dir string) (*Draft, error) {
-	var listing evidence.Listing
-	name, found := "", false
+// LocalDraft starts on a project before its release, as the listing that it will have: its server.json, or else its package alone.
+func (c *Collector) LocalDraft(local *project.Local) *Draft {
+	previews, made := c.previews(local)
+	var server project.Manifest
+	var lent evidence.Listing
+	name := ""
 	for _, file := range project.Files {
-		data, err := textfile.ReadBytes(filepath.Join(dir, file), maxManifest)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
+		if data := local.Manifests[0][file]; data != nil {
+			m, _ := project.Parse(file, data) // it was parsed when it was read
+			if m.Lend(&lent); file == project.ServerJSON {
+				m.Lend(&server.Listing)
+			}
+			name = cmp.Or(name, m.Name)
 		}
-		m, err := project.Parse(file, data)
-		if err != nil {
-			return nil, fmt.Errorf("%s%c%w", filepath.Clean(dir), filepath.Separator, err)
-		}
-		if len(listing.Packages) > 0 {
-			m.Listing.Packages = nil
-		}
-		m.Lend(&listing)
-		name, found = cmp.Or(name, m.Name), true
 	}
-	if !found {
-		return nil, fmt.Errorf("%s: the folder has none of %s", dir, strings.Join(project.Files, ", "))
+	listing := server.Listing
+	switch {
+	case len(listing.Packages)+len(listing.Remotes) > 0:
+	case len(made) > 0:
+		// A private package.json beside a pyproject.toml only holds the project's tooling.
+		public := slices.IndexFunc(made, func(p evidence.Package) bool { return !previews[packageOrigin(p)].Private })
+		listing.Packages = []evidence.Package{made[max(public, 0)]}
+		listing.Description = lent.Description
+	default:
+		listing = lent
+		listing.Packages = lent.Packages[:min(len(lent.Packages), 1)]
 	}
 	if name == "" && len(listing.Packages) > 0 {
 		name = packageOrigin(listing.Packages[0])
 	}
-	source, err := toolsource.ReadFS(os.DirFS(dir))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	d := NewDraft(cmp.Or(name, dir), listing, nil, facts.Known{})
+
+	d := NewDraft(cmp.Or(name, local.Path), listing, nil, facts.Known{})
+	d.unreleased, d.previews = true, previews
+	source := local.Source
 	d.Local = injection.ReadmeFile(source.ReadmePath, source.Readme, false)
-	d.unreleased = true
-	d.ToolLists = []facts.ToolList{{Tools: source.Tools, ToolList: evidence.ToolList{Origin: "folder", FromSource: true, Cut: source.Cut, Instructions: source.Instructions}}}
-	return d, nil
+	if !slices.ContainsFunc(listing.Packages, func(p evidence.Package) bool { return c.Preview(d, p) != nil && !ecosystem.Of(p.Registry).Compiled }) {
+		d.ToolLists = []facts.ToolList{{Tools: source.Tools, ToolList: evidence.ToolList{Origin: "folder", FromSource: true, Cut: source.Cut, Instructions: source.Instructions}}}
+	}
+	return d
+}
+
+// previews returns the releases that a project's manifests would make, by subject, and their packages in the order of trust.
+func (c *Collector) previews(local *project.Local) (previews map[string]*registry.Preview, made []evidence.Package) {
+	previews = map[string]*registry.Preview{}
+	for _, files := range local.Manifests {
+		for _, driver := range list.Drivers {
+			if previewer, ok := c.registries[driver.Kind].(registry.Previewer); ok {
+				if preview := previewer.Preview(files); preview != nil && ecosystem.Valid(driver.Kind, preview.Name) {
+					p := evidence.Package{Registry: driver.Kind, Name: preview.Name}
+					previews[packageOrigin(p)], made = preview, append(made, p)
+				}
+			}
+		}
+	}
+	return previews, made
+}
+
+// Preview returns what a project's files say of one of its listed packages, or nil when they do not make it.
+func (c *Collector) Preview(d *Draft, p evidence.Package) *registry.Preview {
+	if !c.Checks(p) {
+		return nil
+	}
+	return d.previews[packageOrigin(p)]
 }

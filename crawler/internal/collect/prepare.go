@@ -63,7 +63,7 @@ func (c *Collector) findReleases(ctx context.Context, d *Draft) {
 			continue
 		}
 		p := facts.Package{Listed: listed, Unchecked: c.unchecked(listed)}
-		if d.unreleased {
+		if d.unreleased && (p.Unchecked != "" || d.previews[p.Subject()] == nil) {
 			p.Unchecked = "package_unreleased"
 		}
 		if listed.Registry == evidence.MCPB {

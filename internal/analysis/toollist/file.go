@@ -1,22 +1,40 @@
 package toollist
 
 import (
+	"bytes"
+	"errors"
+	"strings"
+
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
 // ReadFile is [Parse] for a file of at most limit bytes, as people save it. Errors name the file.
 func ReadFile(path string, limit int64) ([]evidence.Tool, error) {
-	data, err := textfile.Read(path, limit)
-	if err == nil {
+	tools, _, err := read(path, limit)
+	return tools, err
+}
+
+// ReadWithInstructions is [ReadFile] with the server's instructions, when the file holds them beside the tools or alone.
+func ReadWithInstructions(path string, limit int64) (tools []evidence.Tool, instructions string, err error) {
+	tools, data, err := read(path, limit)
+	document := asObject(bytes.TrimSpace(data))
+	instructions = strings.TrimSpace(Text(document["instructions"]) + "\n\n" + Text(asObject(document["result"])["instructions"]))
+	if instructions != "" && errors.Is(err, errNoList) {
+		err = nil
+	}
+	return tools, instructions, err
+}
+
+func read(path string, limit int64) (tools []evidence.Tool, data []byte, err error) {
+	if data, err = textfile.Read(path, limit); err == nil {
 		data, err = textfile.StandardJSON(path, Shallow(data))
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	tools, err := Parse(data)
-	if err != nil {
-		return nil, textfile.JSONError(path, data, err)
+	if tools, err = Parse(data); err != nil {
+		return nil, data, textfile.JSONError(path, data, err)
 	}
-	return tools, nil
+	return tools, data, nil
 }

@@ -99,6 +99,10 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 	if isHolder(&doc) {
 		return facts.Fact[registry.Info]{}
 	}
+	return facts.Found(c.info(name, &doc))
+}
+
+func (c *Client) info(name string, doc *versionDocument) registry.Info {
 	info := registry.Info{
 		Release: facts.Release{Version: string(doc.Version), License: doc.LicenseText(), Deprecated: bool(doc.Deprecated), Locks: bool(doc.Shrinkwrap)},
 		Name:    name, Repository: doc.RepositoryURL(), Folder: repourl.CleanFolder(string(doc.Repository.Directory)),
@@ -127,7 +131,7 @@ func (c *Client) Release(ctx context.Context, name, version string) facts.Fact[r
 	if _, path, ok := strings.Cut(string(doc.Dist.Attestations.URL), "/-/npm/"); ok {
 		info.Files[0].Attestation = c.base + "/-/npm/" + path
 	}
-	return facts.Found(info)
+	return info
 }
 
 // cutScript shows by an ellipsis that a command goes on.

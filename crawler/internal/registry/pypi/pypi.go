@@ -108,22 +108,26 @@ func (c *Client) fetch(ctx context.Context, name, version, etag string) (facts.F
 		return web.Failed[registry.Info](c.Client, err), etag != "" && web.IsStatus(err, http.StatusNotModified)
 	}
 
+	info := c.info(name, &doc)
+	if version == "" {
+		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")
+	}
+	return facts.Found(info), false
+}
+
+func (c *Client) info(name string, doc *document) registry.Info {
 	urls := map[string]string{"home": doc.Info.HomePage}
 	maps.Copy(urls, doc.Info.ProjectURLs)
-	info := registry.Info{
+	return registry.Info{
 		Release: facts.Release{
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: registry.NamedServers(doc.Info.Description),
 			SourceOnly: len(doc.URLs) > 0 && !slices.ContainsFunc(doc.URLs, isWheel),
 		},
-		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, &doc), Requires: doc.requires(),
+		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, doc), Requires: doc.requires(),
 		Readme:      registry.Readme{Path: "README", Text: doc.Info.Description},
 		Description: safetext.Cap(strings.TrimSpace(doc.Info.Summary), registry.MaxDescription), Owners: doc.owners(),
 	}
-	if version == "" {
-		info.History, info.ETag = doc.history(), reply.Header.Get("ETag")
-	}
-	return facts.Found(info), false
 }
 
 var requirementName = regexp.MustCompile(`^\s*([\w.-]*)\s*(.*)`)
