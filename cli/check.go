@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,9 +14,13 @@ import (
 	"github.com/mcpassay/mcpassay/cli/internal/report"
 	"github.com/mcpassay/mcpassay/crawler"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 	"github.com/mcpassay/mcpassay/internal/subject/live"
 )
+
+// siteRoot matches a site's own address, and not one with a credential or of a file.
+var siteRoot = regexp.MustCompile(`^https?://[^/@?#]+(/[^/.?#]*)*$`)
 
 func checkCommand(a *app) *cobra.Command {
 	var target []string
@@ -50,6 +56,9 @@ Exit codes: 0 no findings; 1 findings; 2 bad input; 3 a service could not be ask
 		cfg, err := a.config()
 		if err != nil {
 			return err
+		}
+		if site := os.Getenv("MCPASSAY_EVIDENCE"); cfg.Site.BaseURL == config.Default().Site.BaseURL && siteRoot.MatchString(site) {
+			cfg.Site.BaseURL = site
 		}
 		found, err := crawler.Examine(cmd.Context(), a.crawlerOptions(cfg), target...)
 		if err != nil {

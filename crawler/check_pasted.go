@@ -153,19 +153,24 @@ func (c *checker) checkCarrier(ctx context.Context, carrier *pasted) (all []live
 	if err == nil {
 		record, err = c.run(ctx, draftOf(listed))
 	}
+	unchecked := []live.Remark{live.Say("command_carrier_unchecked", "package", carrier.Name)}
 	if err != nil || record.Pending != nil {
-		return []live.Remark{live.Say("command_carrier_unchecked", "package", carrier.Name)}
+		return unchecked
 	}
-	name := carrier.Name
+	version := ""
 	for _, release := range record.Latest().Packages {
-		name = strings.TrimSpace(release.Name + " " + release.Version)
+		version = release.Version
 	}
 	for _, check := range record.Latest().Checks {
 		if check.Critical {
 			all = append(all, live.Word(check.Evidence[0]))
 		}
 	}
-	if len(all) == 0 {
+	name := strings.TrimSpace(carrier.Name + " " + version)
+	switch {
+	case len(all) == 0 && version == "":
+		return unchecked
+	case len(all) == 0:
 		return []live.Remark{live.Note("command_carrier", "package", name)}
 	}
 	return append([]live.Remark{live.Say("command_carrier_critical", "package", name)}, all...)

@@ -105,6 +105,7 @@ func TestAVerdictHoldsOnlyForWhatWasChecked(t *testing.T) {
 		"uvx --with other " + python.Package.Name:          "command_extra_code",
 		"npx -y github:" + node.Repo.Path + "#old":         "command_revision",
 		"npx cross-env@9.9.9 A=b npx " + node.Package.Name: "command_carrier_unchecked",
+		"npx supergateway --sse " + address:                "command_carrier_unchecked",
 		"npx mcp-remote " + address:                        "command_carrier",
 		"npx mcp-remote@1.0.0 " + address:                  "command_carrier_critical advisory_critical",
 	} {

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/repourl"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 	"github.com/mcpassay/mcpassay/internal/subject/live"
 )
 
@@ -26,7 +27,11 @@ var (
 	fileName = regexp.MustCompile(`(?i)^(([./]|[a-z]:\\)[^\s?=]*|([\w.@-]+[/\\])*(server\.json|[\w.+-]+\.(tgz|tar\.gz|whl)))$`)
 )
 
+// isOnDisk lets no file that is named like a package or a command answer for it.
 func isOnDisk(target string) bool {
+	if isNotation(target) || strings.ContainsAny(target, " \t\n") && launch.Typed(target).Kind != launch.Local {
+		return false
+	}
 	_, err := os.Stat(target)
 	return err == nil || fileName.MatchString(target)
 }
@@ -87,11 +92,11 @@ func (c *checker) checkProject(ctx context.Context, local *project.Local) (*live
 		report.Cautions = append(report.Cautions, live.Note("project_others", "folders", strings.Join(local.Others, ", ")))
 	}
 	unseen := slices.DeleteFunc(slices.Clone(draft.Packages), func(p facts.Package) bool { return p.Unchecked == "" })
-	if len(foreseen) > 0 || len(unseen) == 0 {
+	if len(foreseen) > 0 || len(draft.Packages) == 0 {
 		report.Forecast = c.forecast(record, *draft, foreseen)
 	}
 	for _, p := range unseen {
-		report.Cautions = append(report.Cautions, live.Note("project_unforeseen", "package", p.Listed.Name))
+		report.Cautions = append(report.Cautions, live.Say("project_unforeseen", "package", p.Listed.Name))
 	}
 	unrelease(record, draft)
 	return report, nil
@@ -131,7 +136,7 @@ func (c *checker) forecast(record *evidence.Record, draft collect.Draft, foresee
 	}
 	f.Verdict, f.Score, f.Earned, f.Checked, f.Unmet = result.Verdict, result.Score, result.Earned, result.Checked, result.Unmet
 	if f.Checks, f.Assumptions = withoutPages(result.Checks, draft.Packages), assumptions; record.Pending != nil {
-		f.Verdict = evidence.VerdictPending
+		f.Verdict, f.Assumptions = evidence.VerdictPending, []live.Remark{}
 	}
 	return f
 }

@@ -29,13 +29,17 @@ var (
 	kindPrefix = regexp.MustCompile(`(?i)^(npm|pypi|nuget|cargo|oci):`)
 )
 
+func isNotation(word string) bool {
+	return kindPrefix.MatchString(word) || bareAddress.MatchString(word)
+}
+
 // find returns the listing to check for what is not on disk.
 func (c *checker) find(ctx context.Context, words []string) (listings.Server, error) {
 	id := launch.Typed(words...)
-	if len(words) == 1 {
-		if gitHubPage.MatchString(words[0]) && id.Kind != launch.OCI && id.Kind != evidence.MCPB {
-			return fromGitHubPage(words[0])
-		}
+	if len(words) == 1 && gitHubPage.MatchString(words[0]) && id.Kind != launch.OCI && id.Kind != evidence.MCPB {
+		return fromGitHubPage(words[0])
+	}
+	if len(words) == 1 && !isNotation(words[0]) {
 		// The operator's files can give any name. A registry is asked only for what can be nothing else.
 		sources := c.Config.Listings
 		isName := id.Kind == launch.Local && (listingName.MatchString(words[0]) ||

@@ -50,7 +50,7 @@ func advice(check evidence.Check, fixFor func(evidence.Evidence) string) string 
 
 // fixFor words a fix for the files that the author has. The catalog's own are for a listing, which has a server.json.
 func (v view) fixFor(e evidence.Evidence) string {
-	project := cmp.Or(v.Project, &live.Project{Listed: v.Listing.Source != ""})
+	project := cmp.Or(v.Project, &live.Project{})
 	style, address := project.Style, english().Text("advice.any_repository")
 	if i := slices.IndexFunc(v.Listing.Packages, func(p evidence.Package) bool { return cmp.Or(e.Args["package"], p.Name) == p.Name }); i >= 0 && style != "poetry" {
 		style = v.Listing.Packages[i].Registry
@@ -66,15 +66,15 @@ func (v view) fixFor(e evidence.Evidence) string {
 	case "package_names_no_repository", "package_other_repository", "package_not_comparable":
 		key = style
 	case "repository_none", "repository_not_linked", "repository_unparsed", "provenance_not_comparable":
-		if key = style; project.Listed {
+		if key = style; v.listed() {
 			key = "server"
 		}
 	case "listing_names_no_repository":
-		if key = "list_it"; project.Listed {
+		if key = "list_it"; v.listed() {
 			key = "server"
 		}
 	default:
-		if !project.Listed {
+		if !v.listed() {
 			key = withoutListing[e.Code]
 		}
 	}

@@ -97,17 +97,23 @@ func (v view) reasons() []string {
 			}
 		}
 	}
-	if v.Pending != nil {
+	// What fails outright needs no further reason.
+	if v.Pending != nil || len(v.result.CriticalFailures()) > 0 || v.result.Checks[0].Status == evidence.Fail {
 		return lines
 	}
 	for _, condition := range v.result.Unmet {
 		switch source := v.result.Checks[0]; {
 		case condition == evidence.ConditionScore && v.result.Checked > 0:
+			for _, check := range v.result.Checks {
+				if check.Status == evidence.Partial {
+					lines = append(lines, checkName(check)+" earns "+points(check)+".")
+				}
+			}
 			lines = append(lines, fmt.Sprintf("The score is under %d.", checks.MinScore))
 		case condition == evidence.ConditionCoverage && v.result.Verdict != evidence.VerdictNotVerified:
 			lines = append(lines, fmt.Sprintf("Only %d points could be checked, and the mark needs %d.", v.result.Checked, checks.MinCoverage))
 		case condition == evidence.ConditionRepository && source.Status == evidence.Skip:
-			lines = append(lines, v.noRepository(source))
+			lines = append(lines, v.sentence(source.Evidence[0]))
 		}
 	}
 	if len(v.result.Unmet) == 0 {
@@ -116,29 +122,40 @@ func (v view) reasons() []string {
 	return lines
 }
 
-func (v view) noRepository(source evidence.Check) string {
-	if v.result.Repository == nil && v.Listing.Source == "" && v.Project == nil {
-		return "No source repository is known for it."
+// listed reports whether the server has a listing, or a server.json to make one from.
+func (v view) listed() bool { return v.Listing.Source != "" || v.Project != nil && v.Project.Listed }
+
+// sentence does not speak of a listing where there is none.
+func (v view) sentence(e evidence.Evidence) string {
+	if text := english()["unlisted."+e.Code]; text != "" && !v.listed() {
+		return text
 	}
-	return english().Evidence(source.Evidence[0]).Text
+	return english().Evidence(e).Text
 }
 
 // failures names each failed check with its first finding, the critical ones first.
 func (v view) failures() []string {
 	var critical, others []string
+	missing := ""
 	for _, check := range v.result.Checks {
 		if check.Status != evidence.Fail {
 			continue
 		}
-		line := english().Evidence(check.Evidence[0]).Text
+		line := v.sentence(check.Evidence[0])
 		if more := len(slices.DeleteFunc(slices.Clone(check.Evidence), func(e evidence.Evidence) bool { return e.Finding == "" })) - 1; more > 0 {
 			line += fmt.Sprintf(" (and %d more)", more)
 		}
-		if check.Critical {
+		switch {
+		case check.Critical:
 			critical = append(critical, "Critical: "+line)
-		} else {
+		case check.Evidence[0].Code == "package_missing" && !v.listed():
+			missing = line
+		default:
 			others = append(others, line)
 		}
+	}
+	if missing != "" {
+		return append(critical, missing) // all else follows from it
 	}
 	return append(critical, others...)
 }
@@ -190,11 +207,11 @@ func (v view) today() string {
 	if v.Forecast == nil || v.Pending != nil {
 		return ""
 	}
-	return verdictName(v.Latest().Verdict) + ". A forecast is not the mark, which only a crawl of what is published gives."
+	return "No mark. This is a forecast, and only what is published can earn one."
 }
 
 func (v view) assumptions() (lines []string) {
-	if v.Forecast != nil && v.Pending == nil {
+	if v.Forecast != nil {
 		for _, assumption := range v.Forecast.Assumptions {
 			lines = append(lines, assumption.Text)
 		}

@@ -49,11 +49,7 @@ func OpenFolder(dir string) (*Local, error) {
 	}
 	l := &Local{Path: dir, Manifests: []registry.Manifests{own}}
 	top, _ := workspace.Describe(fsys)
-	isServer := top.Declared || top.Runs
-	if !isServer && len(members) > 1 {
-		return nil, listServers(dir, members)
-	}
-	if isServer {
+	if top.Declared || top.Runs {
 		if members, err = l.adopt(members); err != nil {
 			return nil, err
 		}
@@ -64,8 +60,10 @@ func OpenFolder(dir string) (*Local, error) {
 	for _, member := range members {
 		l.Others = append(l.Others, filepath.Join(dir, member.Folder))
 	}
-	switch {
-	case !isServer && len(members) == 1 && (len(l.Source.Tools) == 0 || len(own) == 0):
+	switch toolless := len(l.Source.Tools) == 0; {
+	case !top.Declared && len(members) > 1 && (toolless || !top.Public):
+		return nil, listServers(dir, members)
+	case !top.Declared && len(members) == 1 && (toolless && !top.Runs || len(own) == 0):
 		return OpenFolder(l.Others[0])
 	case len(own) == 0:
 		return nil, fmt.Errorf("%s: the folder has none of %s; check its built archive, or scan the folder", dir, strings.Join(Files, ", "))

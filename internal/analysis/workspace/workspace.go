@@ -24,8 +24,8 @@ var passedOver = strings.Fields(`node_modules site-packages vendor _vendor vendo
 type Project struct {
 	// Declared is set when a server.json or an mcpName says that it is a server.
 	Declared bool
-	// Runs is set when it publishes a command.
-	Runs bool
+	// Public is set when it makes a package that may be published, and Runs when that has a command.
+	Public, Runs bool
 }
 
 // Member is a project below the top folder that shows tools, or declares a server.
@@ -74,7 +74,10 @@ func Members(fsys fs.FS) ([]Member, error) {
 	return members, err
 }
 
-var pythonCommands = regexp.MustCompile(`(?m)^\s*(\[(project|tool\.poetry)\.scripts\]|scripts\s*[.=])`)
+var (
+	pythonPackage  = regexp.MustCompile(`(?m)^\s*\[(project|tool\.poetry)\]`)
+	pythonCommands = regexp.MustCompile(`(?m)^\s*(\[(project|tool\.poetry)\.scripts\]|scripts\s*[.=])`)
+)
 
 // Describe reports whether a folder is a project's. A manifest that cannot be read says nothing.
 func Describe(fsys fs.FS) (p Project, found bool) {
@@ -91,6 +94,7 @@ func Describe(fsys fs.FS) (p Project, found bool) {
 	_, _ = json.Unmarshal(readJSON(fsys, "server.json"), &server), json.Unmarshal(readJSON(fsys, "package.json"), &node)
 	python := read(fsys, "pyproject.toml")
 	p.Declared = node.MCPName != "" || server.Name != "" && len(server.Packages)+len(server.Remotes) > 0
+	p.Public = node.Name != "" && !node.Private || pythonPackage.Match(python)
 	p.Runs = node.Bin != nil && !node.Private || pythonCommands.Match(python)
 	return p, p.Declared || node.Name != "" || python != nil
 }

@@ -75,9 +75,9 @@ func Note(code string, args ...string) Remark {
 	return remark
 }
 
-// Verified reports whether all that was given has the mark today.
+// Verified reports whether all that was given has the mark today, which nothing unpublished has.
 func (r *Report) Verified() bool {
-	return r.Pending == nil && r.Latest().Verdict == evidence.VerdictVerified && !slices.ContainsFunc(r.Cautions, func(c Remark) bool { return !c.Note })
+	return r.Pending == nil && r.Forecast == nil && r.Latest().Verdict == evidence.VerdictVerified && !slices.ContainsFunc(r.Cautions, func(c Remark) bool { return !c.Note })
 }
 
 // NotVerified reports whether the server has failed or will once published, or something else that its command runs has.
