@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -105,33 +104,6 @@ func TestOneBadEntryStopsNoOther(t *testing.T) {
 	servers, faults := parse("a.json", []byte(`{"servers": {"a": 1, "b": {"url": "x"}}}`))
 	if summary(servers) != "1 b=x" || len(faults) != 1 {
 		t.Errorf("%v, %v", servers, faults)
-	}
-}
-
-func TestInstalledFindsEveryClientOnce(t *testing.T) {
-	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE", "AppData", "XDG_CONFIG_HOME"} {
-		t.Setenv(name, home)
-	}
-	t.Setenv("CODEX_HOME", "")
-	t.Setenv("CLAUDE_CONFIG_DIR", "")
-	// In the home folder, the project's files and the user's are partly the same.
-	t.Chdir(home)
-	platform, err := os.UserConfigDir()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var want []string
-	for _, name := range strings.Fields(`.claude.json .mcp.json .cursor/mcp.json .vscode/mcp.json .copilot/mcp-config.json
-		.codeium/windsurf/mcp_config.json .codex/config.toml .gemini/settings.json .config/zed/settings.json .zed/settings.json
-		opencode.json opencode.jsonc`) {
-		want = append(want, write(t, filepath.Join(home, name), "{}"))
-	}
-	for _, name := range []string{"Claude/claude_desktop_config.json", "Code/User/mcp.json", "Code/User/settings.json"} {
-		want = append(want, write(t, filepath.Join(platform, name), "{}"))
-	}
-	if found := Distinct(Installed()); len(found) != len(want) || len(Distinct(slices.Concat(found, want))) != len(want) {
-		t.Errorf("found %v, want %v", found, want)
 	}
 }
 

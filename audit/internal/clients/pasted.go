@@ -10,13 +10,17 @@ import (
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
+const blockComment = `/\*[^*]*\*+(?:[^/*][^*]*\*+)*/`
+
 var (
 	fence     = regexp.MustCompile("(?m)^[ \t]*(```|~~~)[`~]*[\\w-]*|(```|~~~)[ \t]*$")
-	jsonStart = regexp.MustCompile(`^(\s*(#.*\n|//.*\n|/\*(.|\n)*?\*/|\.\.\.,?))*\s*(\{|\[\s*\{|("[^"\n]*"\s*:))`)
+	jsonStart = regexp.MustCompile(`^(\s*(#.*\n|//.*\n|` + blockComment + `|\.\.\.,?))*\s*(\{|\[\s*\{|("[^"\n]*"\s*:))`)
 	tomlLine  = regexp.MustCompile(`(?m)^\s*(\[\[?[\w."' -]+\]\]?\s*(#.*)?$|\[+mcp_servers|(command|url) +=|mcp_servers[.\s=])`)
 	yamlLine  = regexp.MustCompile(`(?m)^\s*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\s|$)`)
+	// nextDocument matches the end of a document that another follows.
+	nextDocument = regexp.MustCompile(`(?m)^\}((?:\s|//.*)*^\{)`)
 	// leftOut matches a string or a comment, which stay, or what a manual puts where it leaves something out.
-	leftOut = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|//.*|/\*(?:.|\n)*?\*/|(?:\.\.\.|…)[\w .]*,?|#.*`)
+	leftOut = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|//.*|` + blockComment + `|(?:\.\.\.|…)[\w .]*,?|#.*`)
 )
 
 func formatOf(text []byte) string {
@@ -64,8 +68,11 @@ func wholeJSON(data []byte) []byte {
 		}
 		return bytes.Repeat([]byte(" "), len(part))
 	})
-	if m := jsonStart.FindSubmatch(data); m != nil && m[5] != nil {
+	if m := jsonStart.FindSubmatch(data); m != nil && m[4] != nil {
 		return slices.Concat([]byte("{"), data, []byte("\n}"))
+	}
+	if nextDocument.Match(data) {
+		return slices.Concat([]byte("["), nextDocument.ReplaceAll(data, []byte("},$1")), []byte("\n]"))
 	}
 	return bytes.TrimRight(data, ", \t\n")
 }

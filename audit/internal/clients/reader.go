@@ -35,9 +35,9 @@ func (r *reader) fault(n node, cause error) {
 
 func (r *reader) document(root node) {
 	if r.pasted && root.is('[') {
-		root.key = "mcpServers"
-		r.taken = map[*hujson.Object]bool{}
-		r.table(root, "")
+		for _, element := range root.elements() {
+			r.document(element)
+		}
 		return
 	}
 	if !root.is('{') {
@@ -45,6 +45,7 @@ func (r *reader) document(root node) {
 		return
 	}
 	r.taken = map[*hujson.Object]bool{}
+	earlier := len(r.servers) + len(r.faults)
 	for _, keys := range tables {
 		before, after, each := strings.Cut(keys, "/*/")
 		if table := root.get(strings.Split(before, "/")...); !each {
@@ -61,7 +62,7 @@ func (r *reader) document(root node) {
 	root.key = "server"
 	isSetting := func(n node) bool { return !n.is('{') && !strings.HasPrefix(n.key, "$") }
 	switch {
-	case len(r.servers)+len(r.faults) > 0:
+	case len(r.servers)+len(r.faults) > earlier:
 	case startsServer(root) && (r.pasted || showsServer(root, "", true)):
 		r.entry(root.named(), "", false)
 	case !slices.ContainsFunc(root.members(), isSetting):
@@ -100,14 +101,14 @@ var (
 
 // elsewhere reads the servers under keys that no known client uses, so that none is passed in silence.
 func (r *reader) elsewhere(parent node) {
-	if object, _ := parent.value.(*hujson.Object); r.taken[object] {
-		return
-	}
+	object, _ := parent.value.(*hujson.Object)
 	for _, child := range parent.children() {
 		switch {
+		case r.taken[object] && !strings.HasSuffix(strings.ToLower(child.key), "servers"): // a gateway may list its own
 		case parent.is('{') && otherPrograms.MatchString(child.key) && !serversKey.MatchString(parent.key):
 		case startsServer(child) && showsServer(child, parent.key, parent.is('{')):
 			r.entry(child, "", false)
+			fallthrough
 		default:
 			r.elsewhere(child)
 		}

@@ -19,7 +19,11 @@ type Address struct {
 	Cleartext bool
 }
 
-var webScheme = regexp.MustCompile(`(?i)^(https?|wss?)://`)
+var (
+	webScheme = regexp.MustCompile(`(?i)^(https?|wss?)://`)
+	// notInHost matches what the parser lets pass, though it shows a variable, a place holder or a mistyped query.
+	notInHost = regexp.MustCompile(`[!$&'()*+,;=<>"%]`)
+)
 
 // URL returns the identity of a remote server. Its name has no user, password, query or fragment, and
 // whatever looks like a token in the host or path is masked. A variable with a default counts as the default.
@@ -28,7 +32,7 @@ func URL(raw string) Identity { return address(new(unwrapper).expand(raw)) }
 func address(raw string) Identity {
 	id := Identity{Kind: Remote, Address: Address{Cleartext: subject.IsCleartext(raw)}}
 	a, ok := subject.ParseAddress(raw)
-	if !ok {
+	if !ok || notInHost.MatchString(a.Authority) {
 		id.Name = strings.ToLower(webScheme.FindString(strings.TrimSpace(raw))) + Mask
 		return id
 	}

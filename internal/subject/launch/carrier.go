@@ -34,6 +34,9 @@ func (u *unwrapper) bridge(name string, args []string) (Identity, bool) {
 			return u.script(args[i+1], nil)
 		case arg == "--" && name != "mcp-remote":
 			return u.command(args[i+1:])
+		case name == "mcp-proxy" && slices.Contains(launchers, arg):
+			u.wasLocal = true
+			return u.command(args[i:])
 		case webScheme.MatchString(u.expand(arg)) && !isValue:
 			return address(u.expand(arg)), true
 		}

@@ -9,6 +9,12 @@ import (
 	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
+// laterDockerOptions made a command local in the first release.
+const laterDockerOptions = `--annotation --cgroupns --cgroup-parent
+	--cpu-shares --cpuset-cpus --cpu-quota --cpu-period --dns-search --dns-option --domainname --health-cmd
+	--health-interval --health-retries --health-timeout --health-start-period --ip --ip6 --isolation --label-file
+	--mac-address --memory-reservation --oom-score-adj --storage-opt --uts --volume-driver --pod --arch --os`
+
 var (
 	dockerOptions = newOptions(
 		`-i --interactive -t --tty -d --detach --rm --init --privileged --read-only -P --publish-all -q --quiet
@@ -17,10 +23,7 @@ var (
 		--expose -w --workdir -u --user --userns --group-add --entrypoint --platform --pull --add-host --dns -h --hostname
 		-l --label --cap-add --cap-drop --security-opt --device --gpus -m --memory --memory-swap --cpus --pids-limit
 		--shm-size --ulimit --ipc --pid --restart --runtime --log-driver --log-opt --log-level -a --attach --secret
-		--stop-signal --stop-timeout --cidfile --sysctl --link -c --context -H --host --config --annotation --cgroupns --cgroup-parent
-		--cpu-shares --cpuset-cpus --cpu-quota --cpu-period --dns-search --dns-option --domainname --health-cmd
-		--health-interval --health-retries --health-timeout --health-start-period --ip --ip6 --isolation --label-file
-		--mac-address --memory-reservation --oom-score-adj --storage-opt --uts --volume-driver --pod --arch --os`)
+		--stop-signal --stop-timeout --cidfile --sysctl --link -c --context -H --host --config `+laterDockerOptions)
 	releaseTag = regexp.MustCompile(`\d+\.\d+\.\d+`)
 )
 
@@ -35,6 +38,7 @@ func (u *unwrapper) docker(args []string) (Identity, bool) {
 	if options == nil && u.typed {
 		options, rest = dockerOptions.after(args, "pull", "create")
 	}
+	u.wasLocal = u.wasLocal || len(options.all(strings.Fields(laterDockerOptions)...)) > 0
 	u.privileged = u.privileged || givesHost(options)
 	if len(rest) == 0 {
 		return Identity{}, false

@@ -98,6 +98,9 @@ func (u *unwrapper) sourced(id Identity) Identity {
 	return id
 }
 
+// laterPrograms are those that the first release took for local whatever followed.
+var laterPrograms = strings.Fields("pnx finch ash ksh time smithery mcp-inspector install-mcp mcp-get")
+
 // unwrapper holds what the launchers have shown so far.
 type unwrapper struct {
 	// typed is set for what a person pasted, where a line that only installs or registers a server names it too.
@@ -116,6 +119,7 @@ func (u *unwrapper) command(words []string) (Identity, bool) {
 	}
 	u.depth++
 	defer func() { u.depth-- }()
+	u.wasLocal = u.wasLocal || slices.Contains(laterPrograms, program(words[0]))
 	if id, ok := u.provided(words); ok {
 		return id, true
 	}

@@ -222,3 +222,15 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatUsedToBeLocalSaysSo(t *testing.T) {
+	for line, want := range map[string]bool{
+		"node node_modules/notes/cli.js": true, "go run github.com/acme/notes@latest": true, "docker mcp gateway run --servers notes": true,
+		"docker run --ip 10.0.0.2 acme/notes": true, "smithery run notes": true, "npx ${NAME:-notes}": true,
+		"npx notes": false, "docker run -i acme/notes": false, "npx @smithery/cli run notes": false,
+	} {
+		if id := Command(split(line), nil); id.Kind == Local || id.WasLocal != want {
+			t.Errorf("%s: %+v", line, id)
+		}
+	}
+}

@@ -124,6 +124,7 @@ var withDefault = regexp.MustCompile(`\$\{(?:env:)?(\w+):?[-=]([^{}]*)\}`)
 func (u *unwrapper) expand(word string) string {
 	return withDefault.ReplaceAllStringFunc(word, func(use string) string {
 		if m := withDefault.FindStringSubmatch(use); !slices.Contains(u.variables, m[1]) {
+			u.wasLocal = true
 			return m[2]
 		}
 		return use

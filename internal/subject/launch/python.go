@@ -17,7 +17,8 @@ var (
 		-c --constraints --overrides --env-file --directory --project --cache-dir --config-file --color --prerelease
 		--resolution --exclude-newer --link-mode --refresh-package --reinstall-package -P --upgrade-package
 		--allow-insecure-host --extra --group --package -e --editable -r --requirement`)
-	pipxOptions = newOptions("-q --quiet -v --verbose --force --system-site-packages --fetch-missing-python", "--spec --python -i --index-url --pip-args")
+	pipxOptions  = newOptions("-q --quiet -v --verbose --force --system-site-packages --fetch-missing-python", "--spec --python -i --index-url --pip-args")
+	indexOptions = strings.Fields("-i --index --index-url --default-index --extra-index-url -f --find-links")
 
 	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(.*)|([=<>!~][^;]*))?(?:;.*)?$`)
 	// gitRequirement splits git+URL@ref#fragment. The ref follows the path, unlike the @ of a user name.
@@ -36,7 +37,7 @@ func (u *unwrapper) uvTool(options given, command []string) (Identity, bool) {
 }
 
 func (u *unwrapper) uvSources(options given) {
-	u.useRegistry(evidence.PyPI, options.all("-i", "--index", "--index-url", "--default-index", "--extra-index-url", "-f", "--find-links")...)
+	u.useRegistry(evidence.PyPI, options.all(indexOptions...)...)
 	u.extraCode = u.extraCode || len(options.all("--with-editable", "--with-requirements")) > 0
 }
 

@@ -17,36 +17,46 @@ var (
 	separators = []string{"&&", "||", ";", "&", "|"}
 )
 
-// wrapper unwraps the programs that only start another, or relay to an address.
+// wrappers are the programs that only start another, or relay to an address, each with the way in which it takes it.
+var wrappers = map[string]string{
+	"sh": "sh", "bash": "sh", "zsh": "sh", "dash": "sh", "ash": "sh", "ksh": "sh", "fish": "sh",
+	"cmd": "cmd", "powershell": "cmd", "pwsh": "cmd", "wsl": "wsl",
+	"env": "env", "cross-env": "env", "exec": "env", "call": "env", "nohup": "env", "sudo": "env", "time": "env",
+	"op": "dotenv", "doppler": "dotenv", "infisical": "dotenv", "dotenv": "dotenv", "dotenv-cli": "dotenv", "dotenvx": "dotenv",
+	"mise": "dotenv", "aws-vault": "dotenv",
+	"mcp-remote": "bridge", "mcp-proxy": "bridge", "supergateway": "bridge",
+	"smithery": "smithery", "mcp-inspector": "inspector", "install-mcp": "installer", "mcp-get": "installer",
+}
+
 func (u *unwrapper) wrapper(name string, args []string) (Identity, bool) {
-	switch name {
-	case "sh", "bash", "zsh", "dash", "fish":
+	switch wrappers[name] {
+	case "sh":
 		// Words after the script are its parameters, not part of it.
 		if i := slices.IndexFunc(args, scriptOption.MatchString); i == leadingOptions(args, i) && i+1 < len(args) {
 			return u.script(args[i+1], nil)
 		}
-	case "cmd", "powershell", "pwsh":
+	case "cmd":
 		if i := slices.IndexFunc(args, scriptOption.MatchString); i >= 0 && i+1 < len(args) {
 			if isCommandLine(args[i+1]) {
 				return u.script(args[i+1], args[i+2:])
 			}
 			return u.commands(args[i+1:])
 		}
-	case "env", "cross-env", "exec", "call", "nohup", "sudo", "time":
+	case "env":
 		_, rest := envOptions.parse(args)
 		return u.command(u.takeEnv(rest))
 	case "wsl":
 		_, rest := wslOptions.parse(args)
 		return u.command(rest)
-	case "op", "doppler", "infisical", "dotenv", "dotenv-cli", "dotenvx", "mise", "aws-vault":
+	case "dotenv":
 		return u.afterDashes(args)
-	case "mcp-remote", "mcp-proxy", "supergateway":
+	case "bridge":
 		return u.bridge(name, args)
 	case "smithery":
 		return smithery(args)
-	case "mcp-inspector":
+	case "inspector":
 		return u.inspector(args)
-	case "install-mcp", "mcp-get":
+	case "installer":
 		return u.installer(name, args)
 	}
 	return Identity{}, false
