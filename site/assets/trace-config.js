@@ -169,7 +169,7 @@ function launches(entry) {
 
 // servers returns each {url} or {command, env}, or undefined for a text that is no config.
 export function servers(text) {
-  text = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n").replace(everywhere(C.fence), "");
+  text = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ").replace(everywhere(C.fence), "");
   const read = C.jsonStart.test(text) ? readJSON : C.tomlLine.test(text) ? readTOML : C.yamlLine.test(text) ? readYAML : undefined;
   return read?.(text).flatMap(entries).flatMap(launches);
 }

@@ -81,6 +81,7 @@ func TestFaultsNameTheCauseAndQuoteNothing(t *testing.T) {
 		{"a.yaml", "a:\n\t- SECRET", "a.yaml:2: not valid YAML"},
 		{"a.yaml", "a: &a [*a]", "aliases expand"},
 		{"a.yaml", "a: &a [1,1,1,1,1,1,1,1]\nb: &b [" + strings.Repeat("*a,", 999) + "]\nc: [" + strings.Repeat("*b,", 999) + "]", "aliases expand"},
+		{"a.yaml", "extensions: {a: {args: [SECRET]}}", "neither a command nor a url"},
 		{"a.yaml", "# SECRET", "the file is empty"},
 		{"a.json", `{"mcpServers": {"a": "SECRET"}}`, `"a": a server must be an object`},
 		{"a.json", `{"mcpServers": {"a": {"command": "x", "args": "SECRET"}}}`, "args must be an array"},

@@ -23,6 +23,11 @@ var (
 	leftOut = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|//.*|` + blockComment + `|(?:\.\.\.|…)[\w .]*,?|#.*`)
 )
 
+// plain drops what a web page or Markdown adds.
+func plain(text []byte) []byte {
+	return fence.ReplaceAll(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")), nil)
+}
+
 func formatOf(text []byte) string {
 	switch {
 	case jsonStart.Match(text):
@@ -38,7 +43,7 @@ func formatOf(text []byte) string {
 // IsConfig tells a pasted config, or a part of one, from a command or an address.
 func IsConfig(text string) bool {
 	data, err := textfile.Normalize("", []byte(text))
-	return err == nil && formatOf(fence.ReplaceAll(data, nil)) != ""
+	return err == nil && formatOf(plain(data)) != ""
 }
 
 // Parse is [Read] for a text with no file, which errors call name: JSON, TOML or YAML, whole or as manuals
@@ -51,7 +56,7 @@ func Parse(name string, data []byte) ([]Server, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	data = fence.ReplaceAll(data, nil)
+	data = plain(data)
 	format := cmp.Or(formatOf(data), formatJSON)
 	if format == formatJSON {
 		data = wholeJSON(data)

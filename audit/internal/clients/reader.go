@@ -85,7 +85,7 @@ func (r *reader) table(table node, project string) {
 // mixed reads the servers that stand among other things.
 func (r *reader) mixed(table node) {
 	for _, entry := range table.members() {
-		if startsServer(entry) && entry.key != "servers" {
+		if (startsServer(entry) || entry.get("args").is('[')) && entry.key != "servers" {
 			r.entry(entry, "", false)
 		}
 	}
