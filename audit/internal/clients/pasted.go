@@ -10,14 +10,23 @@ import (
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
+const blockComment = `/\*[^*]*\*+(?:[^/*][^*]*\*+)*/`
+
 var (
 	fence     = regexp.MustCompile("(?m)^[ \t]*(```|~~~)[`~]*[\\w-]*|(```|~~~)[ \t]*$")
-	jsonStart = regexp.MustCompile(`^(\s*(#.*\n|//.*\n|/\*(.|\n)*?\*/|\.\.\.,?))*\s*(\{|\[\s*\{|("[^"\n]*"\s*:))`)
+	jsonStart = regexp.MustCompile(`^(\s*(#.*\n|//.*\n|` + blockComment + `|\.\.\.,?))*\s*(\{|\[\s*\{|("[^"\n]*"\s*:))`)
 	tomlLine  = regexp.MustCompile(`(?m)^\s*(\[\[?[\w."' -]+\]\]?\s*(#.*)?$|\[+mcp_servers|(command|url) +=|mcp_servers[.\s=])`)
 	yamlLine  = regexp.MustCompile(`(?m)^\s*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\s|$)`)
+	// nextDocument matches the end of a document that another follows.
+	nextDocument = regexp.MustCompile(`(?m)^\}((?:\s|//.*)*^\{)`)
 	// leftOut matches a string or a comment, which stay, or what a manual puts where it leaves something out.
-	leftOut = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|//.*|/\*(?:.|\n)*?\*/|(?:\.\.\.|…)[\w .]*,?|#.*`)
+	leftOut = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|//.*|` + blockComment + `|(?:\.\.\.|…)[\w .]*,?|#.*`)
 )
+
+// plain drops what a web page or Markdown adds.
+func plain(text []byte) []byte {
+	return fence.ReplaceAll(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")), nil)
+}
 
 func formatOf(text []byte) string {
 	switch {
@@ -34,7 +43,7 @@ func formatOf(text []byte) string {
 // IsConfig tells a pasted config, or a part of one, from a command or an address.
 func IsConfig(text string) bool {
 	data, err := textfile.Normalize("", []byte(text))
-	return err == nil && formatOf(fence.ReplaceAll(data, nil)) != ""
+	return err == nil && formatOf(plain(data)) != ""
 }
 
 // Parse is [Read] for a text with no file, which errors call name: JSON, TOML or YAML, whole or as manuals
@@ -47,7 +56,7 @@ func Parse(name string, data []byte) ([]Server, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	data = fence.ReplaceAll(data, nil)
+	data = plain(data)
 	format := cmp.Or(formatOf(data), formatJSON)
 	if format == formatJSON {
 		data = wholeJSON(data)
@@ -64,8 +73,11 @@ func wholeJSON(data []byte) []byte {
 		}
 		return bytes.Repeat([]byte(" "), len(part))
 	})
-	if m := jsonStart.FindSubmatch(data); m != nil && m[5] != nil {
+	if m := jsonStart.FindSubmatch(data); m != nil && m[4] != nil {
 		return slices.Concat([]byte("{"), data, []byte("\n}"))
+	}
+	if nextDocument.Match(data) {
+		return slices.Concat([]byte("["), nextDocument.ReplaceAll(data, []byte("},$1")), []byte("\n]"))
 	}
 	return bytes.TrimRight(data, ", \t\n")
 }
