@@ -75,10 +75,11 @@ func (j *judge) approve(next *lock.File, e entry, old *lock.Entry) string {
 			record.Tools = old.Tools
 		}
 	}
-	if next.Find(&record) == nil {
-		if next.Servers = append(next.Servers, record); record.Masked {
-			j.warn(fmt.Errorf("%s: %s holds a secret, so it is stored masked and no allowlist can admit it; move the secret to env or headers", e.config, describe(&record)))
-		}
+	if next.Find(&record) != nil {
+		return "repeated"
+	}
+	if next.Servers = append(next.Servers, record); record.Masked {
+		j.warn(fmt.Errorf("%s: %s holds a secret, so it is stored masked and no allowlist can admit it; move the secret to env or headers", e.config, describe(&record)))
 	}
 	switch {
 	case old == nil:

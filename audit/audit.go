@@ -81,7 +81,7 @@ type Server struct {
 	Page string `json:"page,omitempty"`
 	// Live is set when the verdict is from a check made just now.
 	Live bool `json:"live,omitempty"`
-	// Approval is what [Approve] did: "added", "updated", "unchanged" or "refused".
+	// Approval is what [Approve] did: "added", "updated", "unchanged" or "refused", or "repeated" for an entry like an earlier one.
 	Approval string `json:"approval,omitempty"`
 
 	// id is behind a function so that printing a Server shows no address's secrets.

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,15 +48,12 @@ Exit codes: 0 all are approved; 1 one is refused; 2 a file cannot be read; 3 the
 // approvals words what changed in the lock, with what an audit would hold against it.
 func approvals(report audit.Report, lock string, paint ansi.Painter) string {
 	var b strings.Builder
-	var rows []string
 	counts := map[string]int{}
 	for _, s := range report.Servers {
-		row := fmt.Sprintf("%-7s  %s  %s  %s\n", s.Approval, safetext.Cap(safetext.Line(s.Name), 40), s.Verdict, safetext.Line(auditSubject(s)))
-		if counts[s.Approval]++; s.Approval == "unchanged" || slices.Contains(rows, row) {
+		if counts[s.Approval]++; s.Approval == "unchanged" || s.Approval == "repeated" {
 			continue
 		}
-		rows = append(rows, row)
-		b.WriteString(row)
+		fmt.Fprintf(&b, "%-7s  %s: %s, %s\n", s.Approval, safetext.Cap(safetext.Line(s.Name), 40), s.Verdict, safetext.Line(auditSubject(s)))
 		for _, flag := range s.Flags {
 			if flag.Fails {
 				flag.Fails = s.Approval == "refused"
@@ -65,6 +61,6 @@ func approvals(report audit.Report, lock string, paint ansi.Painter) string {
 			}
 		}
 	}
-	fmt.Fprintf(&b, "Entries added to %s: %d. Updated: %d. Unchanged: %d. Refused: %d.\n", safetext.Line(lock), counts["added"], counts["updated"], counts["unchanged"], counts["refused"])
+	fmt.Fprintf(&b, "Added to %s: %d. Updated: %d. Unchanged: %d. Refused: %d.\n", safetext.Line(lock), counts["added"], counts["updated"], counts["unchanged"], counts["refused"])
 	return b.String()
 }

@@ -39,8 +39,15 @@ func auditAnswer(s audit.Server, paint ansi.Painter) string {
 			warnings = append(warnings, text)
 		}
 	}
+	if s.Score == nil && len(answer.Signals) == 0 && s.Verdict != evidence.VerdictInsufficientData {
+		answer.Signals = []string{"not known"}
+	}
 	for _, flag := range worthAdvice(s) {
-		if (flag.Fails || flag.Code == "unknown" || flag.Code == "other_version") && !slices.Contains(next, flag.Advice()) {
+		switch {
+		case slices.Contains(next, flag.Advice()):
+		case flag.Fails:
+			next = slices.Insert(next, 0, flag.Advice())
+		case flag.Code == "unknown", flag.Code == "other_version":
 			next = append(next, flag.Advice())
 		}
 	}
