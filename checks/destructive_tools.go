@@ -24,7 +24,7 @@ var (
 		stop undo update validate verify view wait`)
 	// compounds are nouns that begin with one of the verbs.
 	compounds = map[string][]string{
-		"drop": strings.Fields("down downs off offs zone zones shadow rate rates ship shipping box pin"),
+		"drop": strings.Fields("down downs off offs zone zones shadow rate rates ship shipping box"),
 		"exec": strings.Fields("summary summaries"),
 	}
 )
@@ -39,7 +39,7 @@ func destructiveTools(s *facts.Server, _ time.Time) []observation {
 		tools, _ := split(list)
 		listed = listed || len(tools) > 0 && counts(list)
 		for _, tool := range tools {
-			verb := destructiveVerb(tool.Name)
+			verb := destructiveVerb(tool)
 			if !tool.AnnotationsUnresolved && counts(list) {
 				judged++
 			}
@@ -82,9 +82,9 @@ func judgeHint(tool evidence.Tool, verb, source string) (observation, bool) {
 	return observation{}, false
 }
 
-// destructiveVerb returns the name's verb if that is delete, drop, exec or execute, else "".
-func destructiveVerb(name string) string {
-	words := nameWord.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
+// destructiveVerb returns the verb of a tool's name if that is delete, drop, exec or execute, else "".
+func destructiveVerb(tool evidence.Tool) string {
+	words := nameWord.FindAllString(acronymEnd.ReplaceAllString(tool.Name, "$1 $2"), -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
@@ -92,6 +92,8 @@ func destructiveVerb(name string) string {
 	for i, word := range words {
 		if m := runTogether.FindStringSubmatch(word); m != nil {
 			word = m[1] + m[2] + m[3]
+		} else if word == "drop" && putsDown(words[:i], words[i+1:], tool) {
+			continue
 		}
 		switch word {
 		case "delete", "drop", "exec", "execute":

@@ -113,14 +113,44 @@ func TestDestructiveTools(t *testing.T) {
 
 func TestDestructiveVerb(t *testing.T) {
 	for _, name := range []string{"deleteUser", "github_delete_repo", "exec", "DROP_TABLE", "db.execute-sql", "DBDeleteRow", "s3DeleteObject", "user_delete", "find_and_delete", "deleteuser", "Delete file"} {
-		if destructiveVerb(name) == "" {
+		if destructiveVerb(evidence.Tool{Name: name}) == "" {
 			t.Errorf("%s is not taken as destructive", name)
 		}
 	}
 	for _, name := range []string{"drag_and_drop", "browser_drag_drop", "list_deleted", "execution_status", "dropbox_search", "select_drop_down", "get_exec_log", "undelete", "executive_summary", "undo_delete", "backdrop", ""} {
-		if verb := destructiveVerb(name); verb != "" {
+		if verb := destructiveVerb(evidence.Tool{Name: name}); verb != "" {
 			t.Errorf("%s is taken to have the verb %s", name, verb)
 		}
+	}
+}
+
+func TestADropThatDestroysNothing(t *testing.T) {
+	const drag = "Ends a drag over the element."
+	for want, tools := range map[string][][2]string{
+		"pass": {
+			{"browser_drop", drag}, {"browser_drop", ""}, {"browserDrop", "Lets go of what is being dragged, removing it from its list."},
+			{"mouse.drop", ""}, {"drop_element", ""}, {"drop_after_drag", ""}, {"drop_file_onto_table", ""},
+			{"drop", "Releases the mouse button."}, {"DROP", "DRAG AND DROP, SECOND HALF"}, {"drop", "ドラッグ中の要素を離します。"},
+			{"drop_files", "Drops local files onto an upload area."}, {"drop_card_in_column", "Drops a card into another column."},
+			{"drop_at", "Drop at the given coordinates."}, {"drop_item", "Drops the held item on the ground."},
+			{"drop_a_pin", ""}, {"map_drop_markers", ""}, {"pin_drop", ""}, {"maps_drop", "Drop a red pin for the user."},
+			{"drop-down-select", ""}, {"open_drop", "Opens a drop-down menu."}, {"drop_off_points", ""},
+		},
+		"fail": {
+			{"drop_table", ""}, {"drop_table", drag}, {"droptable", drag}, {"table_drop", drag}, {"dropAllTables", drag}, {"browser_drop_database", drag},
+			{"drop_pin_index", ""}, {"drop_index_on_element", ""}, {"drop_and_delete", drag}, {"delete_element", drag},
+			{"drop", ""}, {"sql_drop", "Runs a DROP statement."}, {"drop_grant", "Drop a grant on a table."}, {"drop_cache", "Frees the dragon's cache."},
+			{"browser_drop", "Deletes the profile. No drag is needed."}, {"drop", "Drops the table. This is no drag and drop."},
+			{"drop_marker", "Permanently removes a marker."},
+		},
+	} {
+		var rows []row
+		for _, tool := range tools {
+			rows = append(rows, row{tool[0] + " " + tool[1], func(s specimen) {
+				s.list.Tools = append(s.list.Tools, evidence.Tool{Name: tool[0], Description: tool[1]})
+			}, want})
+		}
+		pin(t, "destructive_tools", rows)
 	}
 }
 
