@@ -135,7 +135,7 @@ func (m *machine) library(callee *term, args []value, s *scope) (value, bool) {
 	case "map":
 		return m.mapped(m.items(arg(args, 1)), first, s), true
 	case "partial":
-		return &bound{callee: first, args: args[min(len(args), 1):]}, true
+		return &bound{callee: first, args: rest(args)}, true
 	case "import_module":
 		spec, _ := keyOf(first)
 		return m.imported(spec, s.frame.module, false), true

@@ -219,17 +219,3 @@ func (m *machine) bindParams(c *closure, args []value, blind bool, s *scope) {
 		m.assign(param.Kid(0), v, ir.Let, s)
 	}
 }
-
-// decorate applies decorators for what they register. The definition keeps its identity, as wrappers try to.
-func (m *machine) decorate(n *ir.Node, s *scope) value {
-	definition := m.eval(n.Kid(0), s)
-	for _, kid := range slices.Backward(n.Kids[1:]) {
-		seen := len(m.registrations) + len(m.candidates)
-		decorator := m.eval(kid, s)
-		m.apply(decorator, nil, []value{definition}, s)
-		if callable(decorator) && seen == len(m.registrations)+len(m.candidates) {
-			m.noteOwnDecorator(kid, definition, s)
-		}
-	}
-	return definition
-}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
@@ -38,6 +39,12 @@ func (m *machine) noteHintKey(key *ir.Node) {
 	if key.Is(ir.String) && slices.Contains(hintWords, key.Text) {
 		m.hints[key] = false
 	}
+}
+
+func looksLikeAnnotations(o *object) bool {
+	return len(o.fields) > 0 && len(o.fields) <= 2*smallObject && slices.ContainsFunc(o.fields, func(f field) bool {
+		return strings.HasSuffix(f.key, "Hint") && !isSchema(f.value) || f.key == "title" && is[*text](f.value)
+	})
 }
 
 func hasHint(a *evidence.Annotations) bool { return a != nil && a.DestructiveHint != nil }

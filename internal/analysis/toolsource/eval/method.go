@@ -34,7 +34,6 @@ func (m *machine) method(self value, name string, args []value, s *scope) (value
 }
 
 func (m *machine) functionMethod(self value, name string, args []value, s *scope) (value, bool) {
-	rest := args[min(len(args), 1):]
 	switch {
 	case name == "then":
 		return m.apply(arg(args, 0), nil, []value{self}, s), true
@@ -43,9 +42,9 @@ func (m *machine) functionMethod(self value, name string, args []value, s *scope
 	case !callable(self) && !is[*term](self):
 		return nil, false
 	case name == "bind":
-		return &bound{callee: self, self: arg(args, 0), args: rest}, true
+		return &bound{callee: self, self: arg(args, 0), args: rest(args)}, true
 	case name == "call":
-		return m.apply(self, arg(args, 0), rest, s), true
+		return m.apply(self, arg(args, 0), rest(args), s), true
 	case name == "apply":
 		return m.apply(self, arg(args, 0), m.items(arg(args, 1)).items, s), true
 	}

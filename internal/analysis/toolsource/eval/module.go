@@ -35,12 +35,12 @@ func speaksOfTools(name string, src []byte) bool {
 		return false
 	case len(src) > large && containsAny(src, "document.createElement") && !containsAny(src, "stdin", "Stdio", "createServer", ".listen("):
 		return false // a web page's bundle
-	case containsAny(src, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool", "tools/list", "ListTools", "list_tools", "destructiveHint"):
+	case containsAny(src, toolSigns...), containsAny(src, listSigns...):
 		return true
 	case len(src) > large:
-		return containsAny(src, "McpServer", "FastMCP", "modelcontextprotocol")
+		return containsAny(src, serverSigns...) || containsAny(src, "modelcontextprotocol")
 	}
-	return containsAny(src, "tool", "Tool", "TOOL", "McpServer", "FastMCP") ||
+	return containsAny(src, "tool", "Tool", "TOOL") || containsAny(src, serverSigns...) ||
 		strings.Contains(strings.ToLower(name), "tool") && containsAny(src, "description")
 }
 
@@ -117,7 +117,7 @@ func (m *machine) run(mod *module) {
 	tree, err := m.parse(mod.path)
 	if err != nil {
 		// JSX and the like are no server code, so only a file with a clear sign counts as a loss.
-		m.cut = m.cut || m.parsing.Left < 0 || containsAny(file.Text, "inputSchema", "registerTool", "addTool", ".tool(", "add_tool")
+		m.cut = m.cut || m.parsing.Left < 0 || containsAny(file.Text, toolSigns...)
 		m.strayHints = m.strayHints || containsAny(file.Text, hintWords...)
 	}
 	m.noteHints(tree)

@@ -54,6 +54,13 @@ func (o *object) find(key string) *field {
 	return nil
 }
 
+func (o *object) own(key string) value {
+	if f := o.find(key); f != nil {
+		return f.value
+	}
+	return nil
+}
+
 func (o *object) put(f field) {
 	if existing := o.find(f.key); existing != nil {
 		*existing = f

@@ -1,11 +1,6 @@
 package eval
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
-)
+import "github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 
 // findings is what the evaluation has seen of tools.
 type findings struct {
@@ -43,74 +38,6 @@ type lister struct {
 
 func newFindings() findings {
 	return findings{prefixes: map[value]string{}, others: map[string]bool{}, names: map[string]bool{}, hints: map[*ir.Node]bool{}}
-}
-
-// external stands in for a call to code outside the package.
-func (m *machine) external(callee *term, args []value, s *scope) value {
-	m.spend(objectCost + len(args))
-	if !callee.called {
-		if v, ok := m.library(callee, args, s); ok {
-			return v
-		}
-	}
-	m.noteServer(callee, args)
-	m.noteOthers(callee.name, args)
-	recognise := m.scriptCall
-	if s.python() {
-		recognise = m.pythonCall
-	}
-	if v := recognise(callee, args, s); v != nil {
-		return v
-	}
-	result := &term{name: callee.name, base: callee.base, args: args, called: true}
-	if callee.called {
-		result.base = callee
-	}
-	first := arg(args, 0)
-	result.schema = callee.schema || callee.name == "describe" || isSchema(first) || isShape(first) ||
-		slices.Contains(schemaMethods, callee.name) && !is[*text](first)
-	return result
-}
-
-func (m *machine) scriptCall(callee *term, args []value, s *scope) value {
-	first, isObject := arg(args, 0).(*object)
-	switch name := callee.name; {
-	case name == "setRequestHandler":
-		if kind := requestKind(arg(args, 0)); kind == "" || strings.Contains(kind, "listtools") || kind == "tools/list" {
-			m.addLister(arg(args, len(args)-1), s)
-		}
-		m.skip(arg(args, len(args)-1))
-	case name == "update" && isObject && first.find("annotations") != nil:
-		m.strayHints = true
-	case name == "addTools":
-		m.registerAll(arg(args, 0), registered)
-	case name == "addTool" && len(args) == 1:
-		m.register(args[0], nil, registered)
-	case isObject && len(args) <= 2 && strings.HasSuffix(strings.ToLower(name), "tool") && name != "callTool":
-		// Another package's defineTool({…}) or the like, which may add annotations.
-		first.label, first.open = name, true
-		m.noteCandidate(first)
-		return first
-	case name == "tool" && len(args) > 1, slices.Contains([]string{"registerTool", "registerToolTask", "registerAppTool", "addTool"}, name):
-		m.register(m.fromArguments(name, args), nil, registered)
-		m.skip(arg(args, len(args)-1))
-	default:
-		m.noteEscape(callee, args)
-	}
-	return nil
-}
-
-// requestKind names the request that a handler is for, in lower case, or is empty when minifying has hidden it.
-func requestKind(schema value) string {
-	switch v := schema.(type) {
-	case *text:
-		return v.s[:min(len(v.s), longestKey)]
-	case *term:
-		if strings.Contains(v.name, "Request") {
-			return strings.ToLower(v.name)
-		}
-	}
-	return ""
 }
 
 func (m *machine) addLister(handler value, s *scope) {
@@ -162,44 +89,6 @@ func (m *machine) noteName(v value) {
 	}
 }
 
-// fromArguments reads tool(name, description?, shape?, annotations?, callback) and registerTool(name, config, callback).
-func (m *machine) fromArguments(method string, args []value) *object {
-	if method == "registerAppTool" && len(args) > 0 {
-		args = args[1:]
-	}
-	definition := &object{}
-	middle := args[min(len(args), 1):max(len(args)-1, min(len(args), 1))]
-	if len(args) == 2 && is[*object](args[1]) {
-		middle = args[1:]
-	}
-	if first := arg(middle, 0); method != "tool" && !is[*text](first) {
-		m.merge(definition, first)
-		middle = nil
-	} else if is[*text](first) || unknown(first) && !isSchema(first) && len(middle) > 1 {
-		definition.set("description", first)
-		middle = middle[1:]
-	}
-	for i, v := range middle {
-		switch o, isObject := v.(*object); {
-		case isObject && is[*text](m.get(o, "description")):
-			m.merge(definition, o)
-		case i > 0 || isObject && looksLikeAnnotations(o):
-			definition.set("annotations", v)
-		default:
-			definition.set("inputSchema", v)
-			definition.open = unknown(v) && !isSchema(v) // the SDK takes annotations here too
-		}
-	}
-	definition.set("name", arg(args, 0))
-	return definition
-}
-
-func looksLikeAnnotations(o *object) bool {
-	return len(o.fields) > 0 && len(o.fields) <= 2*smallObject && slices.ContainsFunc(o.fields, func(f field) bool {
-		return strings.HasSuffix(f.key, "Hint") && !isSchema(f.value) || f.key == "title" && is[*text](f.value)
-	})
-}
-
 // noteLiteral looks at an object as it is written.
 func (m *machine) noteLiteral(o *object) {
 	name := o.find("name")
@@ -216,53 +105,14 @@ func (m *machine) noteLiteral(o *object) {
 	}
 }
 
-func (o *object) own(key string) value {
-	if f := o.find(key); f != nil {
-		return f.value
-	}
-	return nil
-}
-
 func (m *machine) noteCandidate(o *object) {
 	m.candidates = append(m.candidates, o)
 	m.noteName(o.own("name"))
-}
-
-// noteServer takes the instructions from a server's constructor.
-func (m *machine) noteServer(callee *term, args []value) {
-	if !strings.Contains(callee.name, "Server") && !strings.Contains(callee.name, "MCP") {
-		return
-	}
-	for _, v := range args[:min(len(args), 3)] {
-		if options, ok := v.(*object); ok {
-			m.noteInstructions(options.own("instructions"))
-		}
-	}
-	if callee.name == "FastMCP" {
-		m.noteInstructions(arg(args, 1))
-	}
 }
 
 // noteInstructions keeps the longest, as a package may build several servers.
 func (m *machine) noteInstructions(v value) {
 	if t, ok := v.(*text); ok && len(t.s) > len(m.instructions) && t.s != ellipsis {
 		m.instructions = t.s
-	}
-}
-
-// noteOthers remembers what was registered as something other than a tool.
-func (m *machine) noteOthers(method string, args []value) {
-	for _, prefix := range []string{"register", "add", "define"} {
-		method = strings.TrimPrefix(method, prefix)
-	}
-	if !slices.Contains([]string{"prompt", "Prompt", "resource", "Resource", "ResourceTemplate", "command", "Command"}, method) {
-		return
-	}
-	name := arg(args, 0)
-	if o, ok := name.(*object); ok {
-		name = o.own("name")
-	}
-	if key, ok := keyOf(name); ok {
-		m.others[key] = true
 	}
 }

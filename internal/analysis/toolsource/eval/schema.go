@@ -9,37 +9,6 @@ import (
 	"github.com/mcpassay/mcpassay/internal/analysis/toolsource/ir"
 )
 
-// spreadSchema starts the key under which a shape holds another schema's spread fields.
-const spreadSchema = "__spread"
-
-var schemaMethods = []string{"object", "strictObject", "looseObject", "string", "number", "boolean", "enum", "optional"}
-
-func isSchema(v value) bool {
-	t, ok := v.(*term)
-	return ok && t.schema
-}
-
-// isShape reports whether a value is a zod shape: an object of schemas.
-func isShape(v value) bool {
-	o, ok := v.(*object)
-	if !ok || len(o.parents) > 0 {
-		return false
-	}
-	fields := o.fields[:min(len(o.fields), 4*smallObject)]
-	return slices.ContainsFunc(fields, func(f field) bool { return isSchema(f.value) }) &&
-		!slices.ContainsFunc(fields, func(f field) bool { return is[*text](f.value) || callable(f.value) })
-}
-
-// isSchemaMethod keeps a bundled zod from being followed: its calls say more as terms.
-func (m *machine) isSchemaMethod(self value, name string, s *scope) bool {
-	o := fieldsOf(self)
-	if s.python() || o == nil {
-		return false
-	}
-	return o.find("string") != nil && o.find("object") != nil && o.find("array") != nil ||
-		name == "describe" && m.has(o, "_def", "_zod", "safeParse")
-}
-
 func (m *machine) describesObject(v value) bool {
 	if o, ok := v.(*object); ok && m.textField(o, "type") == "object" {
 		return true
@@ -223,38 +192,5 @@ func (w *schemaWriter) alternatives(n *jsonNode, l *list) {
 		if w.schema(&alternative, item); alternative.fields != nil {
 			*n.child("anyOf").add() = alternative
 		}
-	}
-}
-
-// definition writes the parameters of a Python function, or the fields of a model.
-func (w *schemaWriter) definition(n *jsonNode, c *closure) {
-	switch wrapped := c.props.own("__wrapped__"); {
-	case !c.scope.python():
-	case wrapped != nil:
-		w.schema(n, wrapped)
-	case c.node.Is(ir.Class):
-		for _, f := range w.typedFields(c) {
-			fallback, _ := w.first(&c.props, f.key)
-			w.parameter(n, f.key, w.read(f.value, c), fallback)
-		}
-	default:
-		for i, param := range c.node.Kid(0).Kids {
-			if w.pay(1); !param.Has(ir.Rest|ir.Keywords) && (i > 0 || c.owner == nil || c.node.Has(ir.Static)) {
-				w.parameter(n, param.Kid(0).Text, w.eval(param.Kid(2), c.scope), w.eval(param.Kid(1), c.scope))
-			}
-		}
-	}
-}
-
-func (w *schemaWriter) parameter(n *jsonNode, name string, annotation, fallback value) {
-	if t, ok := annotation.(*term); ok && t.name == "Context" {
-		return
-	}
-	w.payText(name)
-	property := n.child("properties").child(name)
-	w.schema(property, annotation)
-	w.text(property, "default", fallback)
-	if is[*term](fallback) {
-		w.schema(property, fallback)
 	}
 }

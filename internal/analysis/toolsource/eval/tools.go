@@ -220,8 +220,8 @@ func (m *machine) nameOf(o *object) *text {
 // givenName returns any name, since a server lists whatever is registered, and an odd name must not hide a tool.
 func (m *machine) givenName(o *object) *text {
 	v, named := m.first(o, nameKeys...)
-	if !named && o.label == "createTool" { // Mastra's
-		v = o.own("id")
+	if !named {
+		v = mastraName(o)
 	}
 	if t, ok := v.(*text); ok && !t.partial && t.s != "" {
 		return t

@@ -107,6 +107,9 @@ func arg(args []value, i int) value {
 	return args[i]
 }
 
+// rest returns the arguments after the first.
+func rest(args []value) []value { return args[min(len(args), 1):] }
+
 // splitKeywords parts Python's keyword arguments from the others. The object is never nil.
 func splitKeywords(args []value) ([]value, *object) {
 	if o, ok := arg(args, len(args)-1).(*object); ok && o.keywords {

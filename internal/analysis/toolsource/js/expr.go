@@ -233,17 +233,9 @@ func (l *lowerer) method(m *js.MethodDecl) *ir.Node {
 	return n
 }
 
-// sdkMethods tell the servers of the official SDK and of FastMCP, whose method names survive minifying.
-// Such a class is left unknown, so that calls to it are read like calls to the imported one.
-var sdkMethods = map[string]bool{
-	"setToolRequestHandlers": true, "assertCapabilityForMethod": true, "_onrequest": true, "addResourceTemplate": true,
-}
-
 func (l *lowerer) class(c *js.ClassDecl) *ir.Node {
-	for _, e := range c.List {
-		if e.Method != nil && sdkMethods[string(e.Method.Name.Literal.Data)] {
-			return ir.Named(ir.Name, "MCP SDK server")
-		}
+	if isSDKServer(c) {
+		return ir.Named(ir.Name, "MCP SDK server")
 	}
 	var bases, members, fields []*ir.Node
 	if c.Extends != nil {
