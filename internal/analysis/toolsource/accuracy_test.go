@@ -45,6 +45,7 @@ func TestAccuracyNPM(t *testing.T) {
 	}
 	measure(t, "npm named", true, read)
 	measure(t, "npm further", false, read)
+	measure(t, "npm renaming", true, read)
 	measure(t, "npm unseen", false, read)
 }
 

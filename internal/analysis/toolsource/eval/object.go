@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -152,7 +153,7 @@ func (m *machine) get(v value, key string) value {
 	}
 	f, open := m.lookup(o, key, 0)
 	if f != nil {
-		return m.read(f.value, v)
+		return markName(key, m.read(f.value, v))
 	}
 	if implied := m.implied(v, key); implied != nil {
 		return implied
@@ -222,6 +223,13 @@ func (m *machine) first(o *object, keys ...string) (value, bool) {
 		}
 	}
 	return null{}, false
+}
+
+func (m *machine) has(o *object, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		f, _ := m.lookup(o, key, 0)
+		return f != nil && !is[null](f.value)
+	})
 }
 
 // merge copies a value's own fields into an object.

@@ -84,16 +84,18 @@ func (d draft) merit() int {
 }
 
 func (m *machine) gatherDrafts() {
-	described, sure := map[string]bool{}, false
+	described, renamed, sure := map[string]bool{}, renames{}, false
 	for _, r := range m.registrations {
 		if r.rank == possible {
 			continue
 		}
-		if d, ok := m.draft(r.definition, m.givenName(r.definition), r.rank); ok {
+		name := m.givenName(r.definition)
+		if d, ok := m.draft(r.definition, name, r.rank); ok {
 			m.spend(len(m.prefixes[r.server]) / bytesPerStep)
 			d.Name = m.prefixes[r.server] + d.Name
 			m.drafts, sure = append(m.drafts, d), true
 			described[d.Description] = true
+			renamed.note(name, d)
 		}
 	}
 	named := map[string]bool{}
@@ -104,6 +106,9 @@ func (m *machine) gatherDrafts() {
 	for _, r := range m.unregistered() {
 		name := m.nameOf(r.definition)
 		d, ok := m.draft(r.definition, cmp.Or(name, r.definition.key), r.rank)
+		if ok && name != nil && !named[d.Name] && !described[d.Description] {
+			d.Name = m.servedName(renamed, name, d)
+		}
 		switch {
 		case !ok:
 		case named[d.Name]:
@@ -131,56 +136,6 @@ func (m *machine) hasOwnTools() bool {
 		name, ok := o.own("name").(*text)
 		return ok && !m.isBorrowed(name.at.file)
 	})
-}
-
-// unregistered returns the definitions that look like tools.
-func (m *machine) unregistered() []registration {
-	found := slices.DeleteFunc(slices.Clone(m.registrations), func(r registration) bool { return r.rank != possible })
-	seen := map[*object]bool{}
-	for _, o := range m.candidates {
-		if !seen[o] {
-			m.spend(objectCost)
-			if r := m.classify(o); r != notTool {
-				found = append(found, registration{definition: o, rank: r})
-			}
-		}
-		seen[o] = true
-	}
-	return found
-}
-
-func (m *machine) has(o *object, keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool {
-		f, _ := m.lookup(o, key, 0)
-		return f != nil && !is[null](f.value)
-	})
-}
-
-func (m *machine) classify(o *object) rank {
-	description := m.description(o)
-	calledTool := strings.Contains(strings.ToLower(o.label), "tool")
-	if !is[*text](description) || m.has(o, otherKeys...) && !calledTool {
-		return notTool
-	}
-	name := m.nameOf(o)
-	if name != nil && !name.guess && (m.has(o, "inputSchema") || o.label == "Tool") {
-		return shaped
-	}
-	schema, hasSchema := m.first(o, schemaKeys...)
-	annotations, _ := m.first(o, "annotations")
-	hints, annotated := annotations.(*object)
-	annotated = annotated && looksLikeAnnotations(hints)
-	acts := m.has(o, handlerKeys...)
-	signs := 0
-	for _, sign := range []bool{calledTool, acts, annotated, hasSchema && m.describesObject(schema), m.has(o, "inputSchema", "input_schema")} {
-		if sign {
-			signs++
-		}
-	}
-	if signs >= 2 || name != nil && signs == 1 && !acts && (hasSchema || annotated) {
-		return possible
-	}
-	return notTool
 }
 
 // description also takes one that a function gives.

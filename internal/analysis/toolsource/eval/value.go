@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,8 @@ type place struct {
 type text struct {
 	s  string
 	at place
+	// name is the first name that the text was made from: one that was read from an object's field for it.
+	name *text
 	// partial is set when an ellipsis stands for an unknown part, and guess when s is one of several possible values.
 	partial, guess bool
 }
@@ -265,6 +268,7 @@ func (m *machine) concat(parts []value, separator string) value {
 		case *text:
 			pieces[i] = part.s
 			joined.partial, joined.guess = joined.partial || part.partial, joined.guess || part.guess
+			joined.name = cmp.Or(joined.name, part.name)
 			if len(part.s) > longest {
 				longest, joined.at = len(part.s), part.at
 			}
