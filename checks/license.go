@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"net/url"
+	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -9,41 +11,68 @@ import (
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
 
-var textExtension = regexp.MustCompile(`(?i)\.(txt|md|rst)$`)
+var (
+	textExtension = regexp.MustCompile(`(?i)\.(txt|md|rst)$`)
+	// commonsClause is a rider that forbids selling. It leaves the licence's text alone, so GitHub does not see it.
+	commonsClause = regexp.MustCompile(`(?i)commons?[-_. ]?clause`)
+)
 
 func license(s *facts.Server, _ time.Time) []observation {
 	return withRepository(s, func(repo *facts.GitHubRepo, url string) []observation {
-		if o, known := judgeLicense(repo.License, url); known {
-			return o.alone()
-		}
-		if outage := s.Repository.LicenseFiles.Outage; outage != nil {
-			return unavailable(outage).alone()
-		}
 		var files []string
 		if s.Repository.LicenseFiles.Value != nil {
 			files = *s.Repository.LicenseFiles.Value
 		}
-		// LICENSES/ also holds the licences of documents and artwork, so one approved file is enough.
-		var unapproved []observation
-		for _, file := range files {
-			o, known := judgeLicense(textExtension.ReplaceAllString(file, ""), url+"/tree/HEAD/LICENSES")
-			if known && o.rank == passed {
-				return o.alone()
-			} else if known {
-				unapproved = append(unapproved, o)
-			}
-		}
-		declared, unidentified := packageLicenses(s)
-		switch {
-		case len(declared) > 0:
-			return declared
-		case len(unapproved) > 0:
-			return unapproved
-		case repo.License != "" || len(files) > 0 || unidentified:
-			return observe(skipped, "license_unidentified", url).alone()
-		}
-		return observe(failed, "license_none", url).alone()
+		return append(findLicense(s, repo, url, files), riders(s, url, files)...)
 	})
+}
+
+func findLicense(s *facts.Server, repo *facts.GitHubRepo, url string, files []string) []observation {
+	if o, known := judgeLicense(repo.License, url); known {
+		return o.alone()
+	}
+	if outage := s.Repository.LicenseFiles.Outage; outage != nil {
+		return unavailable(outage).alone()
+	}
+	// A folder of licences also holds those of documents and artwork, so one approved file is enough.
+	var unapproved []observation
+	for _, file := range files {
+		o, known := judgeLicense(textExtension.ReplaceAllString(path.Base(file), ""), fileURL(url, file))
+		if known && o.rank == passed {
+			return o.alone()
+		} else if known {
+			unapproved = append(unapproved, o)
+		}
+	}
+	declared, unidentified := packageLicenses(s)
+	switch {
+	case len(declared) > 0:
+		return declared
+	case len(unapproved) > 0 && len(unapproved) == len(files): // otherwise the code's licence may be another file
+		return unapproved
+	case repo.License != "" || len(files) > 0 || unidentified:
+		return observe(skipped, "license_unidentified", url).alone()
+	}
+	return observe(failed, "license_none", url).alone()
+}
+
+// riders notes where the Commons Clause is named. A name does not say what the clause covers, so it decides nothing.
+func riders(s *facts.Server, url string, files []string) (notes []observation) {
+	for _, file := range files {
+		if commonsClause.MatchString(path.Base(file)) {
+			notes = append(notes, observe(noted, "license_rider_file", fileURL(url, file), "file", file))
+		}
+	}
+	for _, p := range s.Packages {
+		if p.Release.Value != nil && commonsClause.MatchString(p.Release.Value.License) {
+			notes = append(notes, observe(noted, "license_rider_package", p.Page, "package", p.Listed.Name))
+		}
+	}
+	return notes
+}
+
+func fileURL(repository, file string) string {
+	return repository + "/blob/HEAD" + (&url.URL{Path: "/" + file}).EscapedPath()
 }
 
 // packageLicenses judges the packages' SPDX expressions, and tells whether one names a licence in another way.

@@ -39,7 +39,22 @@ func packageSameness(s *facts.Server, p *facts.Package) sameness {
 	if s.Repository == nil || s.Repository.FromPackage || p.Repository == nil || p.IsImage() {
 		return undecided
 	}
-	return compare(&s.Repository.RepoRef, p.Repository)
+	return compare(&s.Repository.RepoRef, namedRepository(s, p))
+}
+
+// namedRepository returns the repository of a package's metadata that is held against the listing's: of several
+// that may be its source, the one that matches, or else one that could not be looked up and so might.
+func namedRepository(s *facts.Server, p *facts.Package) *facts.RepoRef {
+	named := p.Repository
+	if s.Repository == nil {
+		return named
+	}
+	for _, sibling := range p.Siblings {
+		if compare(&s.Repository.RepoRef, named) != same && (compare(&s.Repository.RepoRef, sibling) == same || sibling.GitHub.Outage != nil) {
+			named = sibling
+		}
+	}
+	return named
 }
 
 // provenanceSameness compares the server's repository with the one that built a package. A bare
@@ -74,7 +89,7 @@ func signerSameness(s *facts.Server, p *facts.Package) sameness {
 // linkStands reports whether an outage hides what decides the link, so that the last one holds.
 func linkStands(s *facts.Server) bool {
 	hidden := repositoryOutage(s) != nil || s.Repository != nil && s.Repository.Manifests.Outage != nil || slices.ContainsFunc(s.Packages, func(p facts.Package) bool {
-		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(p.Repository, &facts.RepoRef{}).GitHub.Outage) != nil
+		return cmp.Or(p.Release.Outage, p.Provenance.Outage, cmp.Or(namedRepository(s, &p), &facts.RepoRef{}).GitHub.Outage) != nil
 	})
 	return hidden && s.Past.Link != "" || s.Past.LinkBasis == "provenance" && hasUnreadImage(s)
 }

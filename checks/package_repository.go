@@ -31,21 +31,21 @@ func matchRepository(s *facts.Server, p *facts.Package) observation {
 
 // compareRepositories judges the repository that a package names against the listing's.
 func compareRepositories(s *facts.Server, p *facts.Package) observation {
-	name := p.Listed.Name
+	name, named := p.Listed.Name, namedRepository(s, p)
 	switch {
 	case s.Repository == nil || s.Repository.FromPackage:
 		return observe(skipped, "listing_names_no_repository", s.Listing.SourceURL)
 	case s.Repository.GitHub.Outage != nil:
 		return unavailable(s.Repository.GitHub.Outage)
-	case p.Repository.GitHub.Outage != nil:
-		return unavailable(p.Repository.GitHub.Outage)
+	case named.GitHub.Outage != nil:
+		return unavailable(named.GitHub.Outage)
 	}
-	switch compare(&s.Repository.RepoRef, p.Repository) {
+	switch compare(&s.Repository.RepoRef, named) {
 	case same:
 		return observe(passed, "package_matches", p.Page, "package", name)
 	case different:
-		return observe(failed, "package_other_repository", p.Page, "package", name, "other", repoURL(p.Repository), "repository", repoURL(&s.Repository.RepoRef))
+		return observe(failed, "package_other_repository", p.Page, "package", name, "other", repoURL(named), "repository", repoURL(&s.Repository.RepoRef))
 	default:
-		return observe(skipped, "package_not_comparable", p.Page, "package", name, "quote", p.Repository.Named)
+		return observe(skipped, "package_not_comparable", p.Page, "package", name, "quote", named.Named)
 	}
 }

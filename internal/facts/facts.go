@@ -121,7 +121,7 @@ type Repository struct {
 	// FromPackage is set when the listing names none and a package's metadata does.
 	FromPackage bool
 	Folder      string
-	// LicenseFiles names the files in LICENSES/. It is looked for only when GitHub identifies no licence.
+	// LicenseFiles are the paths of the files that, by their name or their folder's, hold licence terms.
 	LicenseFiles Fact[[]string]
 	Readme       Fact[evidence.Readme]
 	// Manifests holds what the server.json, package.json and pyproject.toml in Folder say.

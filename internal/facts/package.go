@@ -25,6 +25,8 @@ type Package struct {
 	Latest Fact[Release]
 	// Repository is the one that the package's metadata names, if any.
 	Repository *RepoRef
+	// Siblings are the release's. They are resolved only as far as the comparison with the listing's repository needs.
+	Siblings []*RepoRef
 	// Home is the repository that the package is judged on alone. It is not read for one that names the listing.
 	Home       *Repository
 	Provenance Fact[Provenance]
@@ -76,6 +78,9 @@ type Release struct {
 	Deprecated bool
 	// Servers are the names given by mcpName or "mcp-name:" lines.
 	Servers []string
+	// Siblings are the addresses of other repositories that may be its source, when its metadata does not
+	// say which is. They have the same owner as the one taken for it.
+	Siblings []string
 	// Locks is set when the registry says that its archive fixes its dependencies.
 	Locks bool
 	// Scripts are those that run on installation, in their order.

@@ -160,7 +160,7 @@ func (s *Services) pypiDocument(r *http.Request, p *Package, release *Release) o
 			"summary":       release.Description,
 			"name":          p.Name, "version": release.Version, "description": release.description(), "yanked": release.Deprecated, "license": nil, "home_page": nil,
 			"license_expression": orNull(release.License != "", release.License),
-			"project_urls":       orNull(release.Repository != "", object{"Source Code": release.Repository}),
+			"project_urls":       release.projectURLs(),
 		},
 		"urls": []object{{
 			"filename": wheelName(p, release), "url": s.archiveURL(r, p, release), "packagetype": "bdist_wheel", "size": len(wheel),
@@ -168,4 +168,11 @@ func (s *Services) pypiDocument(r *http.Request, p *Package, release *Release) o
 		}},
 		"releases": orNull(!p.NoReleaseList, releases), "ownership": object{"roles": roles, "organization": nil},
 	}
+}
+
+func (r *Release) projectURLs() map[string]string {
+	if r.Links == nil && r.Repository != "" {
+		return map[string]string{"Source Code": r.Repository}
+	}
+	return r.Links
 }

@@ -78,6 +78,8 @@ type Release struct {
 	Deprecated bool
 	// Scripts are npm's, by name.
 	Scripts map[string]string
+	// Links are PyPI's project URLs by label, in place of one for Repository.
+	Links map[string]string
 	// Library is set for an npm release that installs no command.
 	Library bool
 	// Tools are written into the archive as source code, unless Archive is set.

@@ -27,7 +27,8 @@ type survey struct {
 type repoFile struct {
 	readme   evidence.Readme
 	manifest project.Manifest
-	names    []string
+	// licenses are paths, and folders are names.
+	licenses, folders []string
 }
 
 func placeOf(repo, folder string) github.Place {
@@ -74,7 +75,7 @@ func (c *Collector) readFiles(ctx context.Context, files []github.File) map[gith
 			case content.Value == nil:
 				kept[i].Outage = content.Outage
 			case missing[i].Folder:
-				kept[i] = facts.Found(repoFile{names: content.Value.Names})
+				kept[i] = facts.Found(repoFile{licenses: licenseFiles(missing[i].Path, content.Value), folders: content.Value.Folders})
 			case slices.Contains(project.Files, name):
 				// A manifest that cannot be parsed claims nothing.
 				manifest, _ := project.Parse(name, []byte(content.Value.Text))
@@ -100,7 +101,7 @@ func (c *Collector) readRepositories(ctx context.Context, drafts []*Draft) {
 	for i, d := range own {
 		s := surveys[places[i]]
 		d.Repository.GitHub, d.Repository.Readme = s.repo, s.readme
-		wants[i] = d.want(s)
+		wants[i] = c.want(d, s)
 		d.files = wants[i].all()
 		files = append(files, d.files...)
 	}
@@ -108,16 +109,33 @@ func (c *Collector) readRepositories(ctx context.Context, drafts []*Draft) {
 	for i, d := range own {
 		wants[i].fill(d.Repository, read)
 	}
+	c.findLicenses(ctx, own, read)
 
 	var others []*facts.RepoRef
 	for _, d := range drafts {
-		for _, p := range d.Packages {
-			if d.Repository != nil && !d.Repository.FromPackage && !d.isOwn(p.Repository) {
-				others = append(others, p.Repository)
+		if d.Repository != nil && !d.Repository.FromPackage {
+			for i := range d.Packages {
+				others = append(others, d.unresolved(&d.Packages[i])...)
 			}
 		}
 	}
 	c.identify(ctx, others)
+}
+
+// unresolved returns the repositories that a package names and that must be looked up to compare them with the listing's.
+func (d *Draft) unresolved(p *facts.Package) []*facts.RepoRef {
+	if p.Release.Value != nil {
+		for _, address := range p.Release.Value.Siblings {
+			p.Siblings = append(p.Siblings, reference(address))
+		}
+	}
+	if d.isOwn(p.Repository) {
+		return nil
+	}
+	if slices.ContainsFunc(p.Siblings, d.isOwn) {
+		return []*facts.RepoRef{p.Repository}
+	}
+	return append([]*facts.RepoRef{p.Repository}, p.Siblings...)
 }
 
 // isOwn reports whether a reference needs no look-up, and gives it the server's repository if it names that.
@@ -151,7 +169,7 @@ type wanted struct {
 
 func (w wanted) all() []github.File { return slices.Concat(w.readme, w.licenses, w.manifests) }
 
-func (d *Draft) want(s survey) wanted {
+func (c *Collector) want(d *Draft, s survey) wanted {
 	var w wanted
 	repo := s.repo.Value
 	if repo == nil || repo.Blocked {
@@ -164,9 +182,7 @@ func (d *Draft) want(s survey) wanted {
 	default:
 		w.readme = []github.File{{Repo: repo.FullName, Path: found.Path}}
 	}
-	if repo.License == "" || repo.License == "NOASSERTION" {
-		w.licenses = []github.File{{Repo: repo.FullName, Path: "LICENSES", Folder: true}}
-	}
+	w.licenses = c.licenseLists(repo, d.Repository.Folder)
 	for _, name := range project.FilesFor(d.Listing.Packages) {
 		w.manifests = append(w.manifests, github.File{Repo: repo.FullName, Path: path.Join(d.Repository.Folder, name)})
 	}
@@ -182,11 +198,6 @@ func (w wanted) fill(repo *facts.Repository, read map[github.File]facts.Fact[rep
 			readme := got.Value.readme
 			readme.Digest = repo.Readme.Value.Digest
 			repo.Readme = facts.Found(readme)
-		}
-	}
-	for _, file := range w.licenses {
-		if repo.LicenseFiles.Outage = read[file].Outage; read[file].Value != nil {
-			repo.LicenseFiles = facts.Found(read[file].Value.names)
 		}
 	}
 	var claims facts.Manifests

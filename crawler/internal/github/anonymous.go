@@ -3,8 +3,6 @@ package github
 import (
 	"context"
 	"path"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,13 +12,9 @@ import (
 	"github.com/mcpassay/mcpassay/internal/web"
 )
 
-const (
-	// startWith is the least quota with which a place is begun: enough to finish it, and to leave a
-	// little for what the servers already begun ask later.
-	startWith = 8
-	// maxEntries is where GitHub cuts a folder's list.
-	maxEntries = 1000
-)
+// startWith is the least quota with which a place is begun: enough to finish it, and to leave a
+// little for what the servers already begun ask later.
+const startWith = 8
 
 // anonymous reads what GraphQL does not give, such as the public repositories of an organisation with
 // an IP allow list. Its 60 requests an hour serve about ten places, so each is read to the end before the
@@ -45,31 +39,17 @@ func (a *anonymous) survey(ctx context.Context, place Place) Survey {
 	for _, name := range project.Files {
 		a.file(ctx, File{Repo: repo.FullName, Path: path.Join(place.Folder, name)})
 	}
-	if repo.License == "" || repo.License == unknownLicense {
-		root := a.file(ctx, File{Repo: repo.FullName, Folder: true})
-		if root.Value != nil {
-			for _, name := range root.Value.Names {
-				if isLicenseFolder(name) {
-					a.file(ctx, File{Repo: repo.FullName, Path: name, Folder: true})
-				}
+	for _, home := range LicenseHomes(repo, place.Folder) {
+		if list := a.file(ctx, home).Value; list != nil {
+			for _, folder := range LicenseFolders(repo, home, list.Folders) {
+				a.file(ctx, folder)
 			}
 		}
 	}
 	return s
 }
 
-// file asks once for each file, and not at all for one that its folder does not list.
+// file asks once for each file.
 func (a *anonymous) file(ctx context.Context, f File) facts.Fact[Content] {
-	f.Repo, f.Path = strings.ToLower(f.Repo), strings.Trim(path.Clean("/"+f.Path), "/")
-	return a.files.Get(f, func() facts.Fact[Content] {
-		if parent, name := path.Split(f.Path); !f.Folder || parent == "" && isLicenseFolder(name) {
-			folder := a.file(ctx, File{Repo: f.Repo, Path: parent, Folder: true})
-			if folder.Value == nil || len(folder.Value.Names) < maxEntries && !slices.Contains(folder.Value.Names, name) {
-				return facts.Fact[Content]{Outage: folder.Outage}
-			}
-		}
-		return a.rest.file(ctx, f)
-	})
+	return a.files.Get(f.normal(), func() facts.Fact[Content] { return a.rest.file(ctx, f) })
 }
-
-func isLicenseFolder(name string) bool { return strings.EqualFold(name, "licenses") }

@@ -49,11 +49,12 @@ type File struct {
 	Folder     bool
 }
 
-// Content is a file's text or a folder's file names.
+// Content is a file's text or what a folder holds.
 type Content struct {
-	Text  string
-	Cut   bool
-	Names []string
+	Text string
+	Cut  bool
+	// Names are all of a folder's entries, and Folders those that are folders.
+	Names, Folders []string
 }
 
 // Client reads from GitHub. Its methods return one value for each input, in order.

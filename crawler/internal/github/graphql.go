@@ -144,6 +144,9 @@ func (n objectNode) content() facts.Fact[Content] {
 	content := Content{Text: n.Text, Cut: n.IsTruncated || n.IsBinary}
 	for _, entry := range n.Entries {
 		content.Names = append(content.Names, entry.Name)
+		if entry.Type == "tree" {
+			content.Folders = append(content.Folders, entry.Name)
+		}
 	}
 	return facts.Found(content)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,11 +23,15 @@ import (
 // check. Before it the request is saved, since an anonymous caller has 60 an hour.
 const releaseMattersAfter = 300 * 24 * time.Hour
 
+// maxEntries is where GitHub cuts a folder's list.
+const maxEntries = 1000
+
 type rest struct {
 	*api
 	now        time.Time
 	identities memo.Map[string, facts.Fact[facts.GitHubRepo]]
 	activities memo.Map[int64, facts.Fact[facts.GitHubRepo]]
+	folders    memo.Map[File, facts.Fact[Content]]
 }
 
 func each[In, Out any](ctx context.Context, inputs []In, do func(context.Context, In) Out) []Out {
@@ -149,18 +155,44 @@ func (r *rest) text(ctx context.Context, repo, tail string) (gh.RepositoryConten
 	return file, Content{Text: text[:min(len(text), maxText)], Cut: len(text) > maxText}, err
 }
 
+// file asks for nothing that a folder's list rules out, which pays for the list.
 func (r *rest) file(ctx context.Context, f File) facts.Fact[Content] {
-	var content Content
-	var err error
-	if tail := "/contents" + escapePath(f.Path); f.Folder {
-		var entries []gh.RepositoryContent
-		entries, err = get[[]gh.RepositoryContent](ctx, r, f.Repo, tail)
-		for _, entry := range entries {
-			content.Names = append(content.Names, entry.GetName())
+	f = f.normal()
+	// The root is listed anyway; the parent of a deeper folder is not.
+	if parent, name := path.Split(f.Path); !f.Folder || parent == "" && name != "" {
+		folder := r.file(ctx, File{Repo: f.Repo, Path: parent, Folder: true})
+		if folder.Value == nil || len(folder.Value.Names) < maxEntries && !slices.Contains(folder.Value.Names, name) {
+			return facts.Fact[Content]{Outage: folder.Outage}
 		}
-	} else {
-		_, content, err = r.text(ctx, f.Repo, tail)
 	}
+	tail := "/contents" + escapePath(f.Path)
+	if f.Folder {
+		return r.folders.Get(f, func() facts.Fact[Content] { return r.found(r.list(ctx, f.Repo, tail)) })
+	}
+	_, content, err := r.text(ctx, f.Repo, tail)
+	return r.found(content, err)
+}
+
+func (f File) normal() File {
+	f.Repo, f.Path = strings.ToLower(f.Repo), strings.Trim(path.Clean("/"+f.Path), "/")
+	return f
+}
+
+func (r *rest) list(ctx context.Context, repo, tail string) (content Content, err error) {
+	entries, err := get[[]gh.RepositoryContent](ctx, r, repo, tail)
+	for _, entry := range entries {
+		content.Names = append(content.Names, entry.GetName())
+		if entry.GetType() == "dir" {
+			content.Folders = append(content.Folders, entry.GetName())
+		}
+	}
+	if err == nil && entries == nil {
+		err = web.ErrBadReply
+	}
+	return content, err
+}
+
+func (r *rest) found(content Content, err error) facts.Fact[Content] {
 	switch {
 	case isOtherKind(err):
 		return facts.Fact[Content]{}

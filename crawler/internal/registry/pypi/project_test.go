@@ -1,6 +1,7 @@
 package pypi
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/registry"
@@ -17,6 +18,25 @@ func TestSourceURL(t *testing.T) {
 			if got := sourceURL(urls); got != want {
 				t.Errorf("%v: %q, want %q", urls, got, want)
 			}
+		}
+	}
+}
+
+func TestSourceURLsOfOneOwner(t *testing.T) {
+	const a, b, c, d, other = "https://github.com/acme/a", "https://github.com/ACME/b", "https://github.com/acme/c", "https://github.com/acme/d", "https://github.com/other/b"
+	for _, tt := range []struct {
+		urls map[string]string
+		want []string
+	}{
+		{map[string]string{"home": a, "Homepage": a, "Issues": b, "Release notes": b}, []string{b, a}},
+		{map[string]string{"Homepage": a, "Issues": b}, []string{a, b}},
+		{map[string]string{"Homepage": a, "Issues": b, "issues": b, "Issues!": b}, []string{a, b}},
+		{map[string]string{"Homepage": a, "Issues": b, "Changelog": c, "Docs": d}, []string{a, b, c}},
+		{map[string]string{"Source": a, "Issues": b, "Changelog": b}, []string{a}},
+		{map[string]string{"Homepage": a, "Issues": other, "Changelog": other, "Upstream": b, "Bugs": "https://gitlab.com/acme/b"}, []string{a}},
+	} {
+		if got := sourceURLs(tt.urls); !slices.Equal(got, tt.want) {
+			t.Errorf("%v: got %v, want %v", tt.urls, got, tt.want)
 		}
 	}
 }
