@@ -9,7 +9,7 @@ export const otherPrograms = RegExp("^(tasks|launch|hooks|lsp|dap|formatter|agen
 export const serversKey = RegExp("(mcp|context.?protocol).{0,12}servers?$|mcps?$","i")
 export const startKeys = ["command","cmd","httpUrl","serverUrl","url","uri"]
 export const tables = ["mcpServers","amp.mcpServers","projects/*/mcpServers","mcp_servers","customizations/vscode/mcp/servers","customizations/vscode/settings/mcp/servers","servers","mcp/servers","mcp.servers","settings/mcp/servers","context_servers"]
-export const tomlLine = RegExp("^\\s*(\\[\\[?[\\w.\"' -]+\\]\\]?\\s*(#.*)?$|\\[+mcp_servers|(command|url) +=|mcp_servers[.\\s=])","m")
+export const tomlLine = RegExp("^[ \\t]*(\\[\\[?[\\w.\"' -]+\\]\\]?\\s*(#.*)?$|\\[+mcp_servers|(command|url) +=|mcp_servers[.\\s=])","m")
 export const transport = RegExp("^(stdio|sse|http|streamable.?http)$","i")
 export const urlKeys = ["httpUrl","serverUrl","url","uri"]
-export const yamlLine = RegExp("^\\s*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\\s|$)","m")
+export const yamlLine = RegExp("^[ \\t]*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\\s|$)","m")

@@ -34,7 +34,7 @@ export class Unwrapper {
   }
 
   useRegistry(kind, addresses) {
-    if (addresses.some((a) => a.replace(/\/+$/, "") !== registries[kind].address)) this.otherRegistries.push(kind);
+    if (addresses.some((a) => a.replace(/([^/])\/+$/, "$1") !== registries[kind].address)) this.otherRegistries.push(kind);
   }
 
   takeEnv(words) {

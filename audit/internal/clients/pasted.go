@@ -15,8 +15,8 @@ const blockComment = `/\*[^*]*\*+(?:[^/*][^*]*\*+)*/`
 var (
 	fence     = regexp.MustCompile("(?m)^[ \t]*(```|~~~)[`~]*[\\w-]*|(```|~~~)[ \t]*$")
 	jsonStart = regexp.MustCompile(`^(\s*(#.*\n|//.*\n|` + blockComment + `|\.\.\.,?))*\s*(\{|\[\s*\{|("[^"\n]*"\s*:))`)
-	tomlLine  = regexp.MustCompile(`(?m)^\s*(\[\[?[\w."' -]+\]\]?\s*(#.*)?$|\[+mcp_servers|(command|url) +=|mcp_servers[.\s=])`)
-	yamlLine  = regexp.MustCompile(`(?m)^\s*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\s|$)`)
+	tomlLine  = regexp.MustCompile(`(?m)^[ \t]*(\[\[?[\w."' -]+\]\]?\s*(#.*)?$|\[+mcp_servers|(command|url) +=|mcp_servers[.\s=])`)
+	yamlLine  = regexp.MustCompile(`(?m)^[ \t]*(- +)?(mcpServers|mcp_servers|extensions|command|cmd|url|uri):(\s|$)`)
 	// nextDocument matches the end of a document that another follows.
 	nextDocument = regexp.MustCompile(`(?m)^\}((?:\s|//.*)*^\{)`)
 	// leftOut matches a string or a comment, which stay, or what a manual puts where it leaves something out.

@@ -79,7 +79,7 @@ var rewrites = []rewrite{
 	// A code span, alone or in a sentence.
 	{regexp.MustCompile("^\\s*(?:[^\\x00-@\\[-~][^`\\n=$\"'/@]*\\s)?`([^`]+)`[^`]*$"), "$1"},
 	{regexp.MustCompile(`(?m)^[ \t]*(?:[$>%❯]|PS [^>\n]*>|[A-Z]:\\[^>\n]*>|[\w.-]+@[\w.-]+:[^\s$]*\$)[ \t]+`), ""},
-	{regexp.MustCompile(`^\s+|\s+$`), ""},
+	{regexp.MustCompile(`^\s+|(\S)\s+$`), "$1"},
 	{regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|<(\w+://[^>]*)>)$`), "$1$2$3"},
 }
 
