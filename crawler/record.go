@@ -112,12 +112,14 @@ func (c *crawl) reopen(s *server) *evidence.Record {
 		return nil
 	}
 	carry.Rewind(record, c.Now)
+	record.Chronicle(c.Now)
 	return record
 }
 
 // write stores a record. A disk that fails one record would fail the rest, so that ends the run.
 func (c *crawl) write(s *server, record *evidence.Record) bool {
 	record.Decisions = s.decisions
+	record.Chronicle(c.Now)
 	err := c.store.Write(record)
 	switch {
 	case errors.Is(err, evidence.ErrTooLarge):

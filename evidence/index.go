@@ -76,7 +76,7 @@ func (r *Record) Entry(now time.Time) IndexEntry {
 	}
 	// Copies, so that an entry does not keep the whole history in memory.
 	entry.Score, entry.CheckedAt = new(latest.Score), new(latest.CheckedAt)
-	entry.Critical, entry.Method, entry.Publisher = latest.CriticalFailures(), latest.Method, latest.Publisher
+	entry.Critical, entry.Method, entry.Publisher = r.critical(now), latest.Method, latest.Publisher
 	for _, signal := range latest.SignalsAt(now) {
 		if !slices.Contains(entry.Signals, signal.Code) {
 			entry.Signals = append(entry.Signals, signal.Code)

@@ -32,7 +32,8 @@ type Record struct {
 	SignIns []SignIn `json:"sign_ins,omitempty"`
 	// Subjects holds what is known of the things that the listing names. It outlives the results.
 	Subjects []Claim `json:"subjects,omitzero"`
-	// Results are newest first.
+	// Events and Results are newest first. Read the events through [Record.Story].
+	Events  []Event  `json:"events,omitzero"`
 	Results []Result `json:"results"`
 
 	// later is set when the record was read with fields that this release does not know.
@@ -82,6 +83,12 @@ type Decision struct {
 
 // Add makes a result the newest, and drops those past the tenth.
 func (r *Record) Add(result Result) {
+	if r.Events != nil {
+		s := story{r.Events}
+		s.follow(resultAt(r.Results, 0), &result)
+		r.Events = s.events
+		r.keepChanges(resultAt(r.Results, keptResults-1))
+	}
 	r.Results = append([]Result{result}, r.Results[:min(len(r.Results), keptResults-1)]...)
 }
 

@@ -129,6 +129,8 @@ type Evidence struct {
 	Args map[string]string `json:"args,omitempty"`
 	// Source is the public address where the observation can be repeated.
 	Source string `json:"source,omitempty"`
+	// Also holds some of the other addresses that were read, when the observation is of several.
+	Also []string `json:"also,omitempty"`
 	// Finding identifies a failure for disputes. It changes when the text or fact behind it does.
 	Finding string `json:"finding,omitempty"`
 	// Dismissed is set when the operator has set the finding aside.

@@ -72,8 +72,10 @@ type Reworded struct {
 	Name string `json:"name"`
 	// Minor is set when only digits changed.
 	Minor bool `json:"minor,omitempty"`
-	// Diff is a capped word diff; "…" stands for what it leaves out.
+	// Diff is a word diff in which "…" stands for what is left out: context and removed text first.
 	Diff []DiffSpan `json:"diff,omitempty"`
+	// Cut counts the characters of added text that there was no room for even so.
+	Cut int `json:"cut,omitempty"`
 }
 
 // DiffSpan is a run of words in a diff.

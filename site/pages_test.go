@@ -69,7 +69,7 @@ func TestNeutralVerdictsLookNeutral(t *testing.T) {
 func TestBadges(t *testing.T) {
 	t.Parallel()
 	for name, want := range map[string]string{
-		"notes": "Verified · 94, 2026-12-25", "weather": "Not verified · 85, 2026-12-25", "tides": "Not enough data · 100, 2026-12-25",
+		"notes": "Verified · 94, 2026-12-25", "weather": "Not verified · 85, 2026-12-25", "tides": "Not enough data, 2026-12-25",
 		"atlas": "Pending", "almanac": "Out of date, 2026-11-25", "relay": "Delisted, 2026-12-25",
 	} {
 		contains(t, name+"'s badge", string(showcase(t)["servers/example.com/"+name+"/badge.svg"]), "<title>mcpassay: "+want+"</title>")

@@ -14,29 +14,25 @@ import (
 type badge struct{ owner, verdict, date, color string }
 
 func (s *Site) badge(r *evidence.Record) badge {
-	standing := r.Standing(s.now)
-	b := badge{owner: "mcpassay", verdict: s.verdict(standing).Text, color: "#5f6b76"}
+	entry := r.Entry(s.now)
+	tag := s.standing(entry)
+	b := badge{owner: "mcpassay", verdict: tag.Text, color: "#5f6b76"}
 	if s.Fictional {
 		b.owner += " " + s.text("badge_fictional")
 	}
-	switch standing {
-	case evidence.VerdictVerified:
+	switch tag.Class {
+	case string(evidence.VerdictVerified):
 		b.color = "#1b7350"
-	case evidence.VerdictNotVerified:
+	case string(evidence.VerdictNotVerified), "critical":
 		b.color = "#b3362b"
 	}
 	if latest := r.Latest(); latest != nil {
 		b.date = latest.CheckedAt.UTC().Format(time.DateOnly)
-		if standing == latest.Verdict && score(latest) != "" || standing == evidence.VerdictNotVerified && latest.Verdict == evidence.VerdictVerified {
+		if current(entry.Verdict) && score(latest) != "" {
 			b.verdict += " · " + score(latest)
 		}
 	}
 	return b
-}
-
-// current reports whether a standing rests on a result that still counts.
-func current(v evidence.Verdict) bool {
-	return v == evidence.VerdictVerified || v == evidence.VerdictNotVerified || v == evidence.VerdictInsufficientData
 }
 
 func (b badge) label() string { return strings.TrimSuffix(b.owner+": "+b.verdict+", "+b.date, ", ") }

@@ -11,112 +11,41 @@ import (
 
 const maxEvents = 500
 
-type eventKind string
-
-const (
-	gained   eventKind = "gained"
-	lost     eventKind = "lost"
-	critical eventKind = "critical"
-)
-
-// Event is a mark gained or lost, or a new critical finding.
+// Event is a turn in one server's story.
 type Event struct {
 	server *Summary
-	kind   eventKind
 	at     time.Time
-	// verdict is the server's standing just after the event, and checks are those with a new critical finding.
-	verdict evidence.Verdict
-	checks  []string
+	what   evidence.Event
 }
 
-// Events finds the events in a record's history.
+// Events returns a record's events up to the time of its summary.
 func Events(r *evidence.Record, server *Summary) []Event {
+	if r.Latest() == nil {
+		return nil
+	}
+	// All that the time decides is whether the newest result has gone out of date.
+	now := r.Latest().CheckedAt
+	if server.Entry.Verdict == evidence.VerdictStale {
+		now = now.AddDate(1, 0, 0)
+	}
 	var events []Event
-	add := func(kind eventKind, at time.Time, verdict evidence.Verdict, checks []string) {
-		events = append(events, Event{server, kind, at, verdict, checks})
-	}
-	for i := range r.Results {
-		result, before := &r.Results[i], &evidence.Result{}
-		if i+1 < len(r.Results) {
-			before = &r.Results[i+1]
-		} else if len(r.Results) >= maxRuns && result.Trigger != evidence.TriggerNew {
-			break // what came before is no longer known
+	for _, e := range r.Story(now) {
+		if e.ToolChanges = nil; slices.Contains(eventKinds, e.Kind) {
+			events = append(events, Event{server, e.At, e})
 		}
-		if ids := newlyCritical(before, result, r.Decisions); len(ids) > 0 {
-			add(critical, result.CheckedAt, result.Verdict, ids)
-		}
-		switch was, is := before.Verdict == evidence.VerdictVerified, result.Verdict == evidence.VerdictVerified; {
-		case is && (!was || evidence.IsStale(before.CheckedAt, result.CheckedAt)):
-			add(gained, result.CheckedAt, result.Verdict, nil)
-		case was && !is:
-			add(lost, result.CheckedAt, result.Verdict, nil)
-		}
-	}
-	if latest, now := r.Latest(), server.Entry.Verdict; latest != nil && latest.Verdict == evidence.VerdictVerified && now != latest.Verdict {
-		add(lost, lapsed(r, now), now, nil)
 	}
 	return events
 }
 
-// lapsed is when a mark ended without a new result.
-func lapsed(r *evidence.Record, standing evidence.Verdict) time.Time {
-	at := r.Latest().CheckedAt
-	switch standing {
-	case evidence.VerdictDelisted:
-		return r.Delisted.Since
-	case evidence.VerdictStale:
-		for !evidence.IsStale(r.Latest().CheckedAt, at.Add(time.Second)) {
-			at = at.AddDate(0, 0, 1)
-		}
-		return at
-	}
-	return at.Add(time.Second)
-}
-
-// newlyCritical returns the checks with a critical finding that the result before lacked. One that the
-// operator has since dismissed is not repeated.
-func newlyCritical(before, after *evidence.Result, inForce []evidence.Decision) []string {
-	var ids []string
-	for _, c := range after.Checks {
-		if !c.Critical {
-			continue
-		}
-		var known []string
-		wasCritical := false
-		for _, old := range before.Checks {
-			if old.ID == c.ID && old.Critical {
-				wasCritical, known = true, findings(old)
-			}
-		}
-		for _, d := range inForce {
-			if d.Action == evidence.Dismiss {
-				known = append(known, d.Finding)
-			}
-		}
-		found := findings(c)
-		if len(found) == 0 && !wasCritical || slices.ContainsFunc(found, func(f string) bool { return !slices.Contains(known, f) }) {
-			ids = append(ids, c.ID)
-		}
-	}
-	return ids
-}
-
-func findings(c evidence.Check) []string {
-	var ids []string
-	for _, e := range c.Evidence {
-		if e.Finding != "" && !e.Dismissed && !e.Note {
-			ids = append(ids, e.Finding)
-		}
-	}
-	return ids
-}
+// eventKinds are those that we can word, the most pressing first.
+var eventKinds = []evidence.EventKind{evidence.EventCritical, evidence.EventDismissed, evidence.EventLost, evidence.EventGained}
 
 // Newest returns the events that the feed has room for, newest first. On a busy day, first marks give way to bad news.
 func Newest(events []Event) []Event {
 	day := func(e Event) int64 { return e.at.Unix() / (24 * 60 * 60) }
-	order := []eventKind{critical, lost, gained}
+	order := func(e Event) int { return slices.Index(eventKinds, e.what.Kind) }
 	slices.SortFunc(events, func(a, b Event) int {
-		return cmp.Or(cmp.Compare(day(b), day(a)), cmp.Compare(slices.Index(order, a.kind), slices.Index(order, b.kind)), b.at.Compare(a.at), ByName(a.server, b.server))
+		return cmp.Or(cmp.Compare(day(b), day(a)), order(a)-order(b), b.at.Compare(a.at), ByName(a.server, b.server))
 	})
 	events = first(events, maxEvents)
 	slices.SortStableFunc(events, func(a, b Event) int { return b.at.Compare(a.at) })
@@ -124,11 +53,29 @@ func Newest(events []Event) []Event {
 }
 
 func (s *Site) eventTag(e Event) Tag {
-	class := string(e.verdict)
-	if e.kind == critical {
+	class := string(verdictAfter(e.what))
+	switch e.what.Kind {
+	case evidence.EventCritical:
 		class = "critical"
+	case evidence.EventDismissed:
+		class = string(evidence.Skip)
 	}
-	return Tag{class, s.T["event_"+string(e.kind)]}
+	return Tag{class, s.T["event_"+string(e.what.Kind)]}
+}
+
+// verdictAfter is the standing that a gain or a loss of the mark led to.
+func verdictAfter(e evidence.Event) evidence.Verdict {
+	switch {
+	case e.Kind == evidence.EventGained:
+		return evidence.VerdictVerified
+	case e.Cause == evidence.CauseCoverage:
+		return evidence.VerdictInsufficientData
+	case e.Cause == evidence.CauseStale:
+		return evidence.VerdictStale
+	case e.Cause == evidence.CauseUnlisted, e.Cause == evidence.CauseOperator:
+		return evidence.VerdictDelisted
+	}
+	return evidence.VerdictNotVerified
 }
 
 type atomFeed struct {
@@ -154,7 +101,7 @@ type atomEntry struct {
 	Updated  time.Time `xml:"updated"`
 	Link     atomLink  `xml:"link"`
 	Category struct {
-		Term eventKind `xml:"term,attr"`
+		Term evidence.EventKind `xml:"term,attr"`
 	} `xml:"category"`
 	Summary string `xml:"summary"`
 }
@@ -174,16 +121,16 @@ func (s *Site) Feed(events []Event) ([]byte, error) {
 	}
 	for _, e := range events {
 		entry := atomEntry{
-			ID:      s.URL(s.folder+ServerFolder(e.server.Entry.Slug)) + "#" + string(e.kind) + "-" + e.at.UTC().Format("20060102T150405Z"),
+			ID:      s.URL(s.folder+ServerFolder(e.server.Entry.Slug)) + "#" + string(e.what.Kind) + "-" + e.at.UTC().Format("20060102T150405Z"),
 			Title:   s.eventTag(e).Text + ": " + line(e.server.Entry.Name, 2*maxName),
 			Updated: e.at.UTC(),
 			Link:    atomLink{"alternate", s.URL(e.server.path(s))},
-			Summary: s.verdict(e.verdict).Text + ": " + s.T["meaning_"+string(e.verdict)],
+			Summary: s.why(e.what),
 		}
-		if e.kind == critical {
-			entry.Summary = s.text("reason_critical", "checks", s.checkNames(e.checks))
+		if e.what.Kind == evidence.EventGained || e.what.Kind == evidence.EventLost {
+			entry.Summary = s.verdict(verdictAfter(e.what)).Text + ": " + entry.Summary
 		}
-		entry.Category.Term = e.kind
+		entry.Category.Term = e.what.Kind
 		feed.Entries = append(feed.Entries, entry)
 	}
 	data, err := xml.MarshalIndent(feed, "", " ")

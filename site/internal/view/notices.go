@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -14,21 +13,6 @@ const maxDecisions = 20
 
 // Notice is something that a reader must know besides the verdict, such as a decision of the operator.
 type Notice struct{ Title, Text, Quote string }
-
-// decisions are those in force, and any others that bore on the newest result.
-func decisions(r *evidence.Record) []evidence.Decision {
-	all := slices.Clone(r.Decisions)
-	if latest := r.Latest(); latest != nil {
-		for _, d := range latest.Decisions {
-			if !slices.ContainsFunc(all, func(o evidence.Decision) bool {
-				return o.Action == d.Action && o.Finding == d.Finding && o.Endpoint == d.Endpoint
-			}) {
-				all = append(all, d)
-			}
-		}
-	}
-	return all
-}
 
 func (s *Site) notices(r *evidence.Record) []Notice {
 	var notices []Notice
@@ -42,8 +26,12 @@ func (s *Site) notices(r *evidence.Record) []Notice {
 	if r.Listing.Deprecated && cmp.Or(r.Latest(), &evidence.Result{}).Publisher == nil {
 		notices = append(notices, Notice{Title: s.text("deprecated_title"), Quote: line(r.Listing.StatusMessage, maxSentence)})
 	}
-	for _, d := range first(decisions(r), maxDecisions) {
-		notices = append(notices, s.decision(d))
+	for _, d := range first(inForce(r, s.now), maxDecisions) {
+		notice := s.decision(d)
+		if d.Action == evidence.Dismiss && !inResult(r, d.Finding) {
+			notice.Title = s.text("decision_dismiss_elsewhere")
+		}
+		notices = append(notices, notice)
 	}
 	return notices
 }

@@ -22,6 +22,8 @@ type Server struct {
 	Reason string
 	// Cause is the id of the first check that cost the server the mark.
 	Cause string
+	// Loss is nil unless the server has lost the mark.
+	Loss *Loss
 	// Publisher is nil until a result names one, or says that there is none.
 	Publisher *Publisher
 	Signals   []Signal
@@ -44,7 +46,7 @@ type Server struct {
 
 // Result holds the figures of the newest result.
 type Result struct {
-	// Score is empty when nothing could be checked.
+	// Score is empty when too little could be checked.
 	Score, Checked string
 	Date           Date
 	Strip          Strip
@@ -62,11 +64,13 @@ func ServerFolder(slug string) string { return "servers/" + slug + "/" }
 
 // Server returns a record's page. It does not depend on the time, except through the record's standing.
 func (s *Site) Server(r *evidence.Record) *Page {
-	folder, standing := ServerFolder(r.Slug), r.Standing(s.now)
+	entry := r.Entry(s.now)
+	folder, standing := ServerFolder(r.Slug), entry.Verdict
 	name := line(r.Name, 2*maxName)
 	v := &Server{
 		Description:   line(r.Listing.Description, maxSentence),
-		Verdict:       s.verdict(standing),
+		Verdict:       s.standing(entry),
+		Loss:          s.loss(r),
 		Reason:        s.reason(r, standing),
 		Publisher:     s.publisher(r, standing),
 		Signals:       s.signals(r),
@@ -130,7 +134,19 @@ func causes(result *evidence.Result) []string {
 	return ids
 }
 
+// reason says why a server has its standing, after any critical finding that the standing does not tell of.
 func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
+	why := s.standingReason(r, standing)
+	if current(standing) {
+		return why
+	}
+	if critical := r.Entry(s.now).Critical; len(critical) > 0 {
+		return s.text("reason_critical_on", "date", s.date(r.Latest().CheckedAt).Text, "checks", s.checkNames(critical)) + " " + why
+	}
+	return why
+}
+
+func (s *Site) standingReason(r *evidence.Record, standing evidence.Verdict) string {
 	latest := r.Latest()
 	switch standing {
 	case evidence.VerdictVerified:
@@ -161,11 +177,13 @@ func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 		return s.text("reason_critical", "checks", s.checkNames(critical))
 	case repositoryStatus(latest) == evidence.Fail:
 		return s.text("reason_repository")
-	case latest.Checked > 0 && latest.Score < checks.MinScore:
+	case latest.Verdict == evidence.VerdictNotVerified && latest.Checked > 0 && latest.Score < checks.MinScore:
 		return s.text("reason_score", "score", strconv.Itoa(latest.Score), "checked", strconv.Itoa(latest.Checked),
 			"needed", strconv.Itoa(checks.MinScore), "checks", s.checkNames(causes(latest)))
-	case evidence.Withheld(decisions(r)):
+	case evidence.Withheld(inForce(r, s.now)):
 		return s.text("reason_withheld")
+	case evidence.Withheld(decisions(r)):
+		return s.text("reason_withheld_ended")
 	}
 	return s.text("meaning_not_verified")
 }
@@ -194,9 +212,9 @@ func (s *Site) result(latest *evidence.Result) *Result {
 	return v
 }
 
-// score is empty for a result that checked nothing, since its 0 would read as a failure.
+// score is empty where there was too little data: 100 on a few points would read as praise, and 0 as a failure.
 func score(result *evidence.Result) string {
-	if result.Checked == 0 {
+	if result.Checked == 0 || result.Verdict == evidence.VerdictInsufficientData {
 		return ""
 	}
 	return strconv.Itoa(result.Score)

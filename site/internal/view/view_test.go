@@ -115,16 +115,16 @@ func TestEvents(t *testing.T) {
 		"a mark older than the history is no news": {11, func(*evidence.Record) {}, ""},
 		"a finding is news once":                   {3, func(r *evidence.Record) { finding(r, 0, "a"); finding(r, 1, "a") }, "critical 18 Dec, lost 18 Dec, gained 11 Dec"},
 		"a second finding is news":                 {2, func(r *evidence.Record) { finding(r, 0, "b"); finding(r, 1, "a") }, "critical 25 Dec, critical 18 Dec"},
-		"a dismissed finding is not repeated": {2, func(r *evidence.Record) {
+		"a dismissal follows its finding, which stays": {2, func(r *evidence.Record) {
 			finding(r, 1, "a")
-			r.Decisions = []evidence.Decision{{Action: evidence.Dismiss, Finding: "a"}}
-		}, "gained 25 Dec"},
+			fixture.Set(r.Latest(), evidence.Pass, evidence.Evidence{Code: "seen", Finding: "a", Dismissed: true}, "advisories")
+		}, "dismissed 25 Dec, gained 25 Dec, critical 18 Dec"},
 	} {
 		r := fixture.Server("example.com/notes", c.weeks)
 		c.change(r)
 		var got []string
 		for _, e := range Newest(Events(r, Summarize(r, fixture.Now))) {
-			got = append(got, fmt.Sprint(e.kind, " ", e.at.Format("2 Jan")))
+			got = append(got, fmt.Sprint(e.what.Kind, " ", e.at.Format("2 Jan")))
 		}
 		if strings.Join(got, ", ") != c.want {
 			t.Errorf("%s: got %v, want %s", name, got, c.want)

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
+)
+
+// current reports whether a standing rests on a result that still counts.
+func current(v evidence.Verdict) bool {
+	return v == evidence.VerdictVerified || v == evidence.VerdictNotVerified || v == evidence.VerdictInsufficientData
+}
+
+// standing is the tag of a server wherever it is named. Neither age nor delisting makes a critical finding neutral.
+func (s *Site) standing(entry evidence.IndexEntry) Tag {
+	tag := s.verdict(entry.Verdict)
+	if len(entry.Critical) > 0 && !current(entry.Verdict) {
+		return Tag{"critical", s.text("event_critical") + " · " + tag.Text}
+	}
+	return tag
+}
+
+// lostMark returns when and why a server lost the mark, or nil if it has the mark or never had it.
+func lostMark(r *evidence.Record, now time.Time) *evidence.Event {
+	for _, e := range r.Story(now) {
+		switch e.Kind {
+		case evidence.EventGained:
+			return nil
+		case evidence.EventLost:
+			return &e
+		}
+	}
+	return nil
+}
+
+// Loss says when and why a server lost the mark.
+type Loss struct {
+	Title, Why string
+	// Anchor is its row in the history.
+	Anchor string
+}
+
+func (s *Site) loss(r *evidence.Record) *Loss {
+	e := lostMark(r, s.now)
+	if e == nil {
+		return nil
+	}
+	return &Loss{s.text("lost_on", "date", s.date(e.At).Text), s.why(*e), anchor(e.At)}
+}
+
+func anchor(at time.Time) string { return "at-" + at.UTC().Format("20060102T150405Z") }
+
+// why words an event from what the event itself holds, so that the words never change.
+func (s *Site) why(e evidence.Event) string {
+	names := s.checkNames(first(e.Checks, maxChecks))
+	switch e.Kind {
+	case evidence.EventCritical:
+		return s.text("reason_critical", "checks", names)
+	case evidence.EventDismissed:
+		return s.text("why_dismissed", "checks", names)
+	}
+	key := "why_" + string(e.Kind) + "_" + string(e.Cause)
+	switch {
+	case s.T[key+"_checks"] != "" && names != "":
+		return s.text(key+"_checks", "checks", names)
+	case s.T[key] != "":
+		return s.T[key]
+	}
+	return s.T["why_"+string(e.Kind)]
+}
+
+// inForce returns the operator's decisions that have an effect at the given time.
+func inForce(r *evidence.Record, now time.Time) []evidence.Decision {
+	return slices.DeleteFunc(slices.Clone(r.Decisions), func(d evidence.Decision) bool {
+		return !d.Expires.IsZero() && now.After(d.Expires) || d.Action == evidence.Dismiss && !inResult(r, d.Finding) && !inSubjects(r, d.Finding)
+	})
+}
+
+// decisions are those that the standing rests on. Until the next check, that may include one that has ended.
+func decisions(r *evidence.Record) []evidence.Decision {
+	if latest := r.Latest(); latest != nil {
+		return slices.Concat(r.Decisions, latest.Decisions)
+	}
+	return r.Decisions
+}
+
+func inResult(r *evidence.Record, finding string) bool {
+	return r.Latest() != nil && slices.ContainsFunc(r.Latest().Checks, func(c evidence.Check) bool {
+		return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Finding == finding })
+	})
+}
+
+// inSubjects reports whether any version of what the listing names has a finding.
+func inSubjects(r *evidence.Record, finding string) bool {
+	return slices.ContainsFunc(subject.Claims(r), func(c evidence.Claim) bool {
+		return slices.ContainsFunc(c.Findings, func(f evidence.Finding) bool { return f.ID == finding }) ||
+			slices.ContainsFunc(c.Advisories, func(a evidence.Advisory) bool { return a.Finding == finding })
+	})
+}
