@@ -73,6 +73,7 @@ func look(s *facts.Server, now time.Time) sightings {
 				}
 			}
 		}
+		d.withSources(all, s)
 		seen = append(seen, d.bridge(d.withStanding(all, &s.Past), &s.Past))
 	}
 	return seen

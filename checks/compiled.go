@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -38,11 +37,4 @@ func uncomparedName(p *facts.Package) []observation {
 		all = append(all, observe(noted, "package_owners", p.Page, "package", p.Listed.Name, "service", p.Listed.Registry, "owners", strings.Join(owners, ", ")))
 	}
 	return all
-}
-
-// beyondAuthor reports whether a check is skipped for want of something that a registry does not offer.
-func beyondAuthor(c evidence.Check) bool {
-	return c.Status == evidence.Skip && len(c.Evidence) > 0 && !c.Evidence[0].Note && !slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool {
-		return !e.Note && e.Code != noPopularNames && e.Code != noAttestations
-	})
 }

@@ -17,6 +17,9 @@ const (
 	Advisories       = "advisories"
 	hiddenID         = "hidden_instructions"
 	scorecardID      = "scorecard"
+	nameID           = "package_name"
+	provenanceID     = "provenance"
+	handshakeID      = "handshake"
 )
 
 // Definition describes a check.
@@ -46,15 +49,15 @@ var methods = map[int]method{
 	2: {minScore: 80, minCoverage: 60, checks: []Definition{
 		{ID: SourceRepository, Group: "origin", Weight: 10, needs: aRepository, run: sourceRepository},
 		{ID: "package_repository", Group: "origin", Weight: 5, needs: aPackage, run: packageRepository},
-		{ID: "provenance", Group: "origin", Weight: 10, needs: aPackage, run: provenance},
+		{ID: provenanceID, Group: "origin", Weight: 10, needs: aPackage, run: provenance},
 		{ID: "license", Group: "origin", Weight: 5, needs: aRepository, run: license},
 		{ID: "maintenance", Group: "practices", Weight: 5, needs: aRepository, run: maintenance},
 		{ID: scorecardID, Group: "practices", Weight: 15, needs: aRepository, run: scorecard},
-		{ID: "package_name", Group: "supply_chain", Weight: 10, Critical: true, needs: aPackage, run: packageName, screens: true},
+		{ID: nameID, Group: "supply_chain", Weight: 10, Critical: true, needs: aPackage, run: packageName, screens: true},
 		{ID: Advisories, Group: "supply_chain", Weight: 15, Critical: true, needs: aPackage, run: advisories, screens: true},
 		{ID: hiddenID, Group: "tool_safety", Weight: 15, Critical: true, needs: someText, run: hiddenInstructions, screens: true},
 		{ID: "destructive_tools", Group: "tool_safety", Weight: 5, needs: someText, run: destructiveTools, screens: true},
-		{ID: "handshake", Group: "endpoint", Weight: 5, Critical: true, needs: anEndpoint, run: handshake},
+		{ID: handshakeID, Group: "endpoint", Weight: 5, Critical: true, needs: anEndpoint, run: handshake},
 	}},
 }
 

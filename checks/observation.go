@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,19 +121,23 @@ func (d Definition) conclude(observations []observation, decisions []evidence.De
 		check.Earned = math.Round(float64(d.Weight)*worst.share*100) / 100
 	}
 
-	more := 0
+	more, findings, taken := 0, 0, map[string]bool{}
 	for _, o := range observations {
+		key := fmt.Sprint(o.Evidence)
 		switch {
-		case slices.ContainsFunc(check.Evidence, func(e evidence.Evidence) bool { return reflect.DeepEqual(e, o.Evidence) }):
+		case taken[key]:
 		// A dismissed finding is always shown, since the operator's decision must be public.
 		case len(check.Evidence) < maxEvidence || o.Dismissed:
 			check.Evidence = append(check.Evidence, o.Evidence)
+		case o.Finding != "":
+			more, findings = more+1, findings+1
 		default:
 			more++
 		}
+		taken[key] = true
 	}
 	if more > 0 {
-		check.Evidence = append(check.Evidence, observe(noted, "more", "", "count", strconv.Itoa(more)).Evidence)
+		check.Evidence = append(check.Evidence, observe(noted, "more", "", "count", strconv.Itoa(more), "findings", strconv.Itoa(findings)).Evidence)
 	}
 	return check
 }

@@ -9,10 +9,14 @@ import (
 
 const goodScorecard = 7
 
+func scorecardPage(repo *facts.GitHubRepo) string {
+	return "https://scorecard.dev/viewer/?uri=github.com/" + repo.FullName
+}
+
 func scorecard(s *facts.Server, _ time.Time) []observation {
 	return withRepository(s, func(repo *facts.GitHubRepo, _ string) []observation {
 		fact := s.Repository.Scorecard
-		viewer := "https://scorecard.dev/viewer/?uri=github.com/" + repo.FullName
+		viewer := scorecardPage(repo)
 		switch {
 		case fact.Outage != nil:
 			return unavailable(fact.Outage).alone()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpassay/mcpassay/crawler"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/site"
@@ -33,7 +34,9 @@ Files in content/ and layouts/, beside the configuration, override the built-in 
 			if _, err := os.Stat(a.dataDir); err != nil && noSite == nil {
 				return fmt.Errorf("--data: %w\nThe site in %s is left as it is", err, out)
 			}
-			return a.build(cmd.Context(), cfg, evidence.Store{Dir: a.dataDir}, out, false)
+			store := evidence.Store{Dir: a.dataDir}
+			crawler.Review(store, a.now, a.warn)
+			return a.build(cmd.Context(), cfg, store, out, false)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", defaultOut, "`DIR` of the site: new, empty, or an earlier build")

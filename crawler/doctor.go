@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/doctor"
 	"github.com/mcpassay/mcpassay/evidence"
@@ -17,6 +16,6 @@ func Doctor(ctx context.Context, o Options, store evidence.Store) (diagnosis.Rep
 		return diagnosis.Report{}, err
 	}
 	defer layer.Close()
-	setup := doctor.Setup{Layer: layer, Config: o.Config, Token: o.Token, Reviews: filepath.Join(store.Dir, "reviews.toml"), Now: o.Now}
+	setup := doctor.Setup{Layer: layer, Config: o.Config, Token: o.Token, Store: store, Reviews: reviewsFile(store), Now: o.Now}
 	return setup.Examine(ctx), nil
 }

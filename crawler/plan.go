@@ -19,6 +19,7 @@ import (
 	"github.com/mcpassay/mcpassay/crawler/internal/carry"
 	"github.com/mcpassay/mcpassay/crawler/internal/listings"
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/crawler/internal/reviews"
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/facts"
 )
@@ -98,6 +99,7 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	for _, listed := range catalogue.Servers {
 		bySlug[evidence.Slug(listed.Name)] = listedServer(listed)
 		c.gateways.Add(listed.Name, &listed.Listing)
+		c.reviews.Meet(listed.Name, &listed.Listing)
 	}
 	slugs, err := c.store.Slugs()
 	if err != nil {
@@ -150,7 +152,7 @@ func (c *crawl) plan(ctx context.Context, reader *listings.Reader, catalogue *li
 	if c.Only != "" && len(c.servers) == 0 && !catalogue.Incomplete && !slices.Contains(slugs, evidence.Slug(c.Only)) {
 		return badInput(fmt.Errorf("--only: no source lists a server named %q", c.Only))
 	}
-	c.warnOfPlan(c.Only == "" && c.Shards <= 1 && !catalogue.Incomplete)
+	c.warnOfPlan(catalogue)
 	return nil
 }
 
@@ -168,23 +170,21 @@ func (c *crawl) hadListings(slugs []string) bool {
 	return false
 }
 
-func (c *crawl) warnOfPlan(whole bool) {
+func (c *crawl) warnOfPlan(catalogue *listings.Catalogue) {
 	ahead := slices.DeleteFunc(slices.Clone(c.servers), func(s *server) bool { return !s.active() || !carry.InFuture(s.checkedAt, c.Now) })
 	if len(ahead) > 0 {
 		c.Warn(fmt.Errorf("results are dated in the future, as that of %s is at %s, and so are due: %d. This clock or an earlier run's is wrong",
 			ahead[0].name, ahead[0].checkedAt.Format(time.DateOnly), len(ahead)))
 	}
-	if !whole {
+	// Every shard reads every record, so the first speaks for all.
+	if c.Shard > 1 || catalogue.Incomplete {
 		return
 	}
-	for _, name := range c.reviews.Strangers(func(yield func(string, []evidence.Decision) bool) {
-		for _, s := range c.servers {
-			if !yield(s.name, s.decisions) {
-				return
-			}
-		}
-	}) {
-		c.Warn(fmt.Errorf("reviews.toml: no server is named %q, so that decision has no effect", name))
+	for _, s := range c.servers {
+		c.reviews.Meet(s.name, &s.listing)
+	}
+	for _, warning := range c.reviews.Strangers(map[bool]string{true: reviews.AmongRecords}[c.Only != ""]) {
+		c.Warn(warning)
 	}
 }
 
@@ -211,6 +211,7 @@ func (c *crawl) remember(record *evidence.Record) {
 	}
 	c.memory.Add(record)
 	c.reviews.Follow(record)
+	c.reviews.Meet(record.Name, &record.Listing, record.SignIns...)
 }
 
 // load completes a server from its record. s is nil when no source listed it, and so is the result when it has no record either.
@@ -243,6 +244,9 @@ func (c *crawl) decide(s *server) {
 		return
 	}
 	if record := c.reopen(s); record != nil {
+		if err := reviews.Cost(record, s.decisions, c.Now); err != nil {
+			c.Warn(err)
+		}
 		if delists {
 			record.Delisted, record.Pending = &evidence.Delisted{Since: c.Now, Code: s.gone}, nil
 		}

@@ -56,9 +56,21 @@ func judge(memory *carry.Memory, draft *collect.Draft, record *evidence.Record, 
 	next := memory.Apply(&draft.Server, record, now)
 	a := checks.Assess(&draft.Server, now)
 	if record.Latest() != nil {
-		a.Result.ToolChanges = tooldiff.Compare(record.Tools, next.Tools())
+		a.Result.ToolChanges = tooldiff.Compare(record.Tools, next.Tools(), accusedTools(&a.Result)...)
 	}
 	return next, a
+}
+
+func accusedTools(result *evidence.Result) []string {
+	var names []string
+	for _, c := range result.Checks {
+		for _, e := range c.Evidence {
+			if c.Critical && e.Finding != "" && e.Args["tool"] != "" {
+				names = append(names, e.Args["tool"])
+			}
+		}
+	}
+	return names
 }
 
 // codeOf returns the pending code for a result that could not look at everything.

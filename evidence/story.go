@@ -229,7 +229,7 @@ func (r *Record) critical(now time.Time) []string {
 		if !c.Critical {
 			continue
 		}
-		found, cut := c.findings(false), slices.ContainsFunc(c.Evidence, func(e Evidence) bool { return e.Code == "more" })
+		found, cut := c.findings(false), slices.ContainsFunc(c.Evidence, func(e Evidence) bool { return e.Code == "more" && e.Args["findings"] != "0" })
 		if r.Delisted == nil || len(found) == 0 || cut || slices.ContainsFunc(found, stands) {
 			ids = append(ids, c.ID)
 		}

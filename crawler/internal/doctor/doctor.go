@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/crawler/internal/parallel"
+	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/facts"
 	"github.com/mcpassay/mcpassay/internal/output/diagnosis"
@@ -19,6 +20,7 @@ type Setup struct {
 	Layer  *web.Layer
 	Config config.Config
 	Token  string
+	Store  evidence.Store
 	// Reviews is the file of the operator's decisions.
 	Reviews string
 	Now     time.Time

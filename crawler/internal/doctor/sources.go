@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/gocolly/colly/v2"
 
@@ -88,11 +89,16 @@ func (s Setup) file(path string) *probe {
 
 func (s Setup) reviews() *probe {
 	return &probe{"reviews", s.Reviews, func(context.Context, func() *web.Exchange) finding {
-		if _, err := reviews.Load(s.Reviews, s.Now); err != nil {
+		decided, err := reviews.Load(s.Reviews, s.Now)
+		if err != nil {
 			return finding{diagnosis.BadFile, err.Error()}
 		}
 		if _, err := os.Stat(s.Reviews); errors.Is(err, fs.ErrNotExist) {
 			return finding{diagnosis.Sound, "no such file, so no decisions"}
+		}
+		if preview, _ := decided.Preview(s.Store, s.Now); len(preview.Warnings) > 0 {
+			detail := strings.ReplaceAll(errors.Join(preview.Warnings...).Error(), "\n", "; ")
+			return finding{diagnosis.Unintended, strings.ReplaceAll(detail, "reviews.toml: ", "")}
 		}
 		return finding{diagnosis.Sound, "readable"}
 	}}

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"iter"
-	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +24,8 @@ type Reviews struct {
 	endpoints []evidence.Decision
 	// bySubject are the dismissals and withholds that hold for whoever lists a subject.
 	bySubject map[string][]evidence.Decision
-	// named are the subjects that the file itself names.
-	named []string
+	all       []evidence.Decision
+	unmet     unmet
 }
 
 type entry struct {
@@ -61,7 +58,7 @@ func Load(path string, now time.Time) (*Reviews, error) {
 
 		NoProbe []entry `toml:"no_probe"`
 	}
-	r := &Reviews{byServer: map[string][]evidence.Decision{}, bySubject: map[string][]evidence.Decision{}}
+	r := &Reviews{byServer: map[string][]evidence.Decision{}, bySubject: map[string][]evidence.Decision{}, unmet: unmet{names: map[string]bool{}}}
 	file, err := textfile.DecodeTOML(path, &tables)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
@@ -71,21 +68,10 @@ func Load(path string, now time.Time) (*Reviews, error) {
 	add := func(action evidence.Action, entries []entry) {
 		for i, e := range entries {
 			server, decision := strings.TrimSpace(e.Server), e.decision(action)
-			switch fault := faultOf(server, decision); {
-			case fault != "":
+			if fault := faultOf(server, decision); fault != "" {
 				err = errors.Join(err, file.Errorf(string(action), i, "%s", fault))
-			case !decision.Expires.IsZero() && now.After(decision.Expires):
-			case server == "":
-				r.endpoints = append(r.endpoints, decision)
-			case subject.Parse(server) != "" && (action == evidence.Delist || action == evidence.Reply):
-				// These are about the record of a package that is listed by itself.
-				name := strings.ToLower(subject.Parse(server))
-				r.byServer[name] = append(r.byServer[name], decision)
-			case subject.Parse(server) != "":
-				r.follow(subject.Parse(server), decision)
-				r.named = append(r.named, subject.Parse(server))
-			default:
-				r.byServer[strings.ToLower(server)] = append(r.byServer[strings.ToLower(server)], decision)
+			} else if decision.Expires.IsZero() || !now.After(decision.Expires) {
+				r.add(server, decision)
 			}
 		}
 	}
@@ -95,6 +81,24 @@ func Load(path string, now time.Time) (*Reviews, error) {
 	add(evidence.NoProbe, tables.NoProbe)
 	add(evidence.Delist, tables.Delist)
 	return r, err
+}
+
+func (r *Reviews) add(server string, d evidence.Decision) {
+	r.all = append(r.all, d)
+	switch key := subject.Parse(server); {
+	case server == "":
+		r.endpoints = append(r.endpoints, d)
+	case key != "" && (d.Action == evidence.Dismiss || d.Action == evidence.Withhold):
+		r.follow(key, d)
+		r.unmet.names[key], r.unmet.hasSubjects = true, true
+	default:
+		// A package that is listed by itself has its key as its name.
+		server = strings.ToLower(cmp.Or(key, server))
+		r.byServer[server], r.unmet.names[server] = append(r.byServer[server], d), true
+	}
+	if d.Endpoint != "" {
+		r.unmet.endpoints = append(r.unmet.endpoints, namedEndpoint{server, d})
+	}
 }
 
 func (e entry) decision(action evidence.Action) evidence.Decision {
@@ -161,9 +165,7 @@ func (r *Reviews) For(name string, listings ...*evidence.Listing) []evidence.Dec
 	own := r.byServer[strings.ToLower(name)]
 	decisions := slices.Clone(own)
 	for _, d := range r.endpoints {
-		if slices.ContainsFunc(listings, func(l *evidence.Listing) bool {
-			return slices.ContainsFunc(l.Remotes, func(remote evidence.Remote) bool { return covers(d, remote.URL) })
-		}) {
+		if slices.ContainsFunc(listings, func(l *evidence.Listing) bool { return coversAny(d, l) }) {
 			decisions = append(decisions, d)
 		}
 	}
@@ -187,36 +189,6 @@ func (r *Reviews) For(name string, listings ...*evidence.Listing) []evidence.Dec
 	return append(decisions, followed...)
 }
 
-// Strangers returns the servers and subjects in the file that reach no server, sorted. servers gives
-// each one's decisions by its name.
-func (r *Reviews) Strangers(servers iter.Seq2[string, []evidence.Decision]) []string {
-	unknown := maps.Clone(r.byServer)
-	for _, key := range r.named {
-		unknown[key] = nil
-	}
-	for name, decisions := range servers {
-		delete(unknown, strings.ToLower(name))
-		for _, d := range decisions {
-			delete(unknown, d.Subject)
-		}
-	}
-	return slices.Sorted(maps.Keys(unknown))
-}
-
-// Forbids reports whether one of a server's decisions keeps us from an endpoint.
-func Forbids(decisions []evidence.Decision, endpoint string) bool {
-	return slices.ContainsFunc(decisions, func(d evidence.Decision) bool { return d.Action == evidence.NoProbe && covers(d, endpoint) })
-}
-
-// covers matches a whole address, or a host name with its subdomains.
-func covers(d evidence.Decision, endpoint string) bool {
-	plain := func(address string) string {
-		address, _, _ = strings.Cut(strings.ToLower(address), "?")
-		return strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://"), "/")
-	}
-	if d.Endpoint == "" || plain(d.Endpoint) == plain(endpoint) {
-		return true
-	}
-	u, err := url.Parse(strings.ToLower(endpoint))
-	return err == nil && strings.HasSuffix("."+strings.TrimSuffix(u.Hostname(), "."), "."+plain(d.Endpoint))
+func coversAny(d evidence.Decision, l *evidence.Listing) bool {
+	return slices.ContainsFunc(l.Remotes, func(remote evidence.Remote) bool { return covers(d, remote.URL) })
 }

@@ -51,10 +51,17 @@ func TestWhatANoProbeCovers(t *testing.T) {
 	const endpoint = "https://mcp.Acme.example:8443/notes/?a=1"
 	for given, want := range map[string]bool{
 		"": true, "acme.example": true, "https://mcp.acme.example": true, "https://mcp.acme.example:8443/notes": true,
+		"mcp.acme.example:8443": true, "acme.example:8443": true, "https://mcp.acme.example:8443/": true, "*.acme.example": true, "MCP.acme.example.": true,
+		"mcp.acme.example:443": false, "https://mcp.acme.example/notes": false,
 		"cme.example": false, "https://mcp.acme.example:8443/other": false,
 	} {
 		if Forbids([]evidence.Decision{{Action: evidence.NoProbe, Endpoint: given}}, endpoint) != want {
 			t.Errorf("%q: want %v", given, want)
+		}
+	}
+	for _, pair := range [][2]string{{"acme.example:443", "https://acme.example/mcp"}, {"https://acme.example/mcp", "https://acme.example:443/mcp/"}} {
+		if !Forbids([]evidence.Decision{{Action: evidence.NoProbe, Endpoint: pair[0]}}, pair[1]) {
+			t.Errorf("%q does not cover %q", pair[0], pair[1])
 		}
 	}
 }

@@ -2,35 +2,31 @@
 package tooldiff
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
 )
 
 const (
-	maxNames    = 30
-	maxReworded = 8
-	maxEdits    = 4
-	maxSpan     = 240
-	maxName     = 128
-	context     = 4 // words on each side of an edit
+	maxNames = 30
+	maxName  = 128
+	// An edit of digits alone is kept only among the first few.
+	maxReworded, maxMinor = 20, 8
+	// Characters of added text: for one tool, for all of them, and for each that comes after those are spent.
+	toolRoom, wholeRoom, leastRoom = 4000, 12000, 400
 )
 
-var (
-	number = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
-	// word is a run of text without spaces or JSON's punctuation; in Chinese and Japanese, one character.
-	word = regexp.MustCompile(`(?:[\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",]|(?:\d,\d|[^\s\p{Han}\p{Hiragana}\p{Katakana}{}\[\]",])+) ?`)
-)
+var number = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 
-// Compare returns the changes from one list to the next, or nil when there are none.
-func Compare(before, after []evidence.Tool) *evidence.ToolChanges {
+// Compare returns the changes from one list to the next, or nil when there are none. accused are the
+// tools that have a finding, whose changes are the last to be left out.
+func Compare(before, after []evidence.Tool, accused ...string) *evidence.ToolChanges {
 	old, now := texts(before), texts(after)
 	var c evidence.ToolChanges
 	for _, name := range slices.Sorted(maps.Keys(now)) {
@@ -51,14 +47,24 @@ func Compare(before, after []evidence.Tool) *evidence.ToolChanges {
 	if total == 0 {
 		return nil
 	}
-	// Minor edits must not crowd a real one out of the list.
-	major := slices.DeleteFunc(slices.Clone(c.Reworded), func(r evidence.Reworded) bool { return r.Minor })
-	c.Reworded = slices.Concat(major, slices.DeleteFunc(c.Reworded, func(r evidence.Reworded) bool { return !r.Minor }))
+	// Harmless edits must not crowd out the one that matters.
+	isAccused := map[string]bool{}
+	for _, name := range accused {
+		isAccused[name] = true
+	}
+	rank := func(r evidence.Reworded) int { return slices.Index([]bool{isAccused[r.Name], !r.Minor, true}, true) }
+	growth := func(r evidence.Reworded) int { return len(now[r.Name]) - len(old[r.Name]) }
+	slices.SortStableFunc(c.Reworded, func(a, b evidence.Reworded) int { return cmp.Or(rank(a)-rank(b), growth(b)-growth(a)) })
+	if i := slices.IndexFunc(c.Reworded, func(r evidence.Reworded) bool { return r.Minor && !isAccused[r.Name] }); i >= 0 {
+		c.Reworded = first(c.Reworded, max(i, maxMinor))
+	}
 	c.Added, c.Removed, c.Reworded = first(c.Added, maxNames), first(c.Removed, maxNames), first(c.Reworded, maxReworded)
 	c.More = total - len(c.Added) - len(c.Removed) - len(c.Reworded)
+	left := wholeRoom
 	for i := range c.Reworded {
 		r := &c.Reworded[i]
-		r.Diff, r.Name = diff(old[r.Name], now[r.Name]), safetext.Cap(r.Name, maxName)
+		r.Diff, r.Cut = diff(old[r.Name], now[r.Name], min(max(left, leastRoom), toolRoom))
+		r.Name, left = safetext.Cap(r.Name, maxName), left-addedIn(r.Diff)
 	}
 	return &c
 }
@@ -96,39 +102,4 @@ func canonical(schema json.RawMessage) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(tree) // what was just decoded encodes
 	return b.String()
-}
-
-func diff(before, after string) []evidence.DiffSpan {
-	a, b := word.FindAllString(before+" ", -1), word.FindAllString(after+" ", -1)
-	var spans []evidence.DiffSpan
-	add := func(op string, words []string) {
-		if text := strings.TrimSpace(strings.Join(words, "")); text != "" {
-			spans = append(spans, evidence.DiffSpan{Op: op, Text: safetext.Cap(text, maxSpan)})
-		}
-	}
-	edits, end := lcs.DiffLines(a, b), 0
-	for _, edit := range first(edits, maxEdits) {
-		lead := context
-		if end == 0 {
-			lead = 0
-		}
-		add("=", elide(a[end:edit.Start], lead, context))
-		add("-", a[edit.Start:edit.End])
-		add("+", b[edit.ReplStart:edit.ReplEnd])
-		end = edit.End
-	}
-	if len(edits) > maxEdits {
-		add("=", []string{"…"})
-	} else {
-		add("=", elide(a[end:], context, 0))
-	}
-	return spans
-}
-
-// elide keeps the first head and the last tail words.
-func elide(words []string, head, tail int) []string {
-	if len(words) <= head+tail+1 {
-		return words
-	}
-	return slices.Concat(words[:head], []string{"… "}, words[len(words)-tail:])
 }

@@ -28,6 +28,7 @@ const (
 	WrongShape   Code = "wrong_shape"
 	WrongDigest  Code = "wrong_digest"
 	NoAdvisories Code = "no_advisories"
+	Unintended   Code = "unintended"
 	BadFile      Code = "bad_file"
 )
 
@@ -58,6 +59,7 @@ var meanings = map[Code]struct {
 	WrongShape:   {Failed, "Check the address. If it is right, the service's format has changed: update mcpassay, or report this output."},
 	WrongDigest:  {Failed, "The file is not the one that the registry describes. Check the mirror, and any proxy that changes downloads."},
 	NoAdvisories: {Failed, "A crawl against this would pass every package. Check the address, and that a mirror holds the whole database."},
+	Unintended:   {Warning, "The next crawl applies the decisions as they are. Correct them first, unless this is what you mean."},
 	BadFile:      {Failed, "Correct the file."},
 }
 

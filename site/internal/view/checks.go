@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,8 @@ type Observation struct {
 	Text, Quote, Decoded, Fix string
 	Source                    string
 	Finding, Dispute          string
+	// Also are the other things that were read, each named by its host.
+	Also []Link
 }
 
 // Strip draws the hundred points, each check as wide as its weight.
@@ -116,7 +119,7 @@ func (s *Site) check(r *evidence.Record, c evidence.Check) Check {
 	v.Open = c.Status == evidence.Fail || c.Status == evidence.Partial ||
 		slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Dismissed })
 	// Findings come first, so that the cap never hides one behind notes.
-	all := slices.Clone(c.Evidence)
+	all := slices.DeleteFunc(slices.Clone(c.Evidence), func(e evidence.Evidence) bool { return e.Code == codeMore })
 	slices.SortStableFunc(all, func(a, b evidence.Evidence) int { return cmp.Compare(urgency(b), urgency(a)) })
 	lastFix := ""
 	for _, e := range first(all, maxObservations) {
@@ -131,10 +134,48 @@ func (s *Site) check(r *evidence.Record, c evidence.Check) Check {
 	if len(all) == 0 {
 		v.Observations = []Observation{{Text: s.text("no_evidence")}}
 	}
-	if len(all) > maxObservations {
-		v.More = s.text("more_in_record", "count", count(len(all)-maxObservations))
-	}
+	v.More = s.more(c, all[min(len(all), maxObservations):])
 	return v
+}
+
+// codeMore is the evidence that counts what a record has no room for.
+const codeMore = "more"
+
+// more counts what a page leaves out of a check, with what the record does. While findings are among that, it counts those alone.
+func (s *Site) more(c evidence.Check, hidden []evidence.Evidence) string {
+	kept := openFindings(hidden)
+	beyond, known := leftOut(c, "findings")
+	if !known || kept+beyond == 0 {
+		kept = len(hidden)
+		beyond, _ = leftOut(c, "count")
+	}
+	switch {
+	case beyond > 0:
+		return s.text("more_beyond_record", "count", count(kept+beyond), "kept", count(kept))
+	case kept > 0:
+		return s.text("more_in_record", "count", count(kept))
+	}
+	return ""
+}
+
+func openFindings(all []evidence.Evidence) int {
+	n := 0
+	for _, e := range all {
+		if e.Finding != "" && !e.Dismissed {
+			n++
+		}
+	}
+	return n
+}
+
+// leftOut returns one of the counts of what a check's record has no room for. The first release gave only "count".
+func leftOut(c evidence.Check, name string) (n int, known bool) {
+	i := slices.IndexFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Code == codeMore })
+	if i < 0 {
+		return 0, true
+	}
+	n, err := strconv.Atoi(c.Evidence[i].Args[name])
+	return n, err == nil
 }
 
 func urgency(e evidence.Evidence) int {
@@ -160,7 +201,14 @@ func (s *Site) observation(r *evidence.Record, e evidence.Evidence) Observation 
 	} else if commit := shortCommit(e.Args["commit"]); !strings.Contains(o.Text, commit) {
 		o.Text += " (" + s.text("commit", "commit", commit) + ")"
 	}
+	for _, address := range first(e.Also, maxItems) {
+		if u, err := url.Parse(webURL(address)); err == nil && u.Host != "" {
+			o.Also = append(o.Also, Link{Text: line(u.Host, maxName), Href: address})
+		}
+	}
 	switch {
+	case e.Dismissed && !dismisses(inForce(r, s.now), e.Finding):
+		o.Label = s.text("dismissal_ended")
 	case e.Dismissed:
 		o.Label, o.Fix = s.text("dismissed"), ""
 	case e.Note:

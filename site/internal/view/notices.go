@@ -28,7 +28,7 @@ func (s *Site) notices(r *evidence.Record) []Notice {
 	}
 	for _, d := range first(inForce(r, s.now), maxDecisions) {
 		notice := s.decision(d)
-		if d.Action == evidence.Dismiss && !inResult(r, d.Finding) {
+		if d.Action == evidence.Dismiss && !holds(r.Latest(), d.Finding) {
 			notice.Title = s.text("decision_dismiss_elsewhere")
 		}
 		notices = append(notices, notice)

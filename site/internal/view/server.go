@@ -81,7 +81,7 @@ func (s *Site) Server(r *evidence.Record) *Page {
 		Tools:         s.tools(r),
 		Asks:          s.asks(r),
 		Install:       s.install(r),
-		History:       s.history(r.Results),
+		History:       s.history(r),
 		Badge:         s.Root + folder + "badge.svg",
 		BadgeAlt:      s.badge(r).label(),
 		BadgeMarkdown: "[![mcpassay](" + markdownURL(s.URL(folder)) + "badge.svg)](" + markdownURL(s.URL(s.folder+folder)) + ")",

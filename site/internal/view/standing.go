@@ -74,7 +74,7 @@ func (s *Site) why(e evidence.Event) string {
 // inForce returns the operator's decisions that have an effect at the given time.
 func inForce(r *evidence.Record, now time.Time) []evidence.Decision {
 	return slices.DeleteFunc(slices.Clone(r.Decisions), func(d evidence.Decision) bool {
-		return !d.Expires.IsZero() && now.After(d.Expires) || d.Action == evidence.Dismiss && !inResult(r, d.Finding) && !inSubjects(r, d.Finding)
+		return !d.Expires.IsZero() && now.After(d.Expires) || d.Action == evidence.Dismiss && !holds(r.Latest(), d.Finding) && !inSubjects(r, d.Finding)
 	})
 }
 
@@ -86,8 +86,13 @@ func decisions(r *evidence.Record) []evidence.Decision {
 	return r.Decisions
 }
 
-func inResult(r *evidence.Record, finding string) bool {
-	return r.Latest() != nil && slices.ContainsFunc(r.Latest().Checks, func(c evidence.Check) bool {
+func dismisses(decisions []evidence.Decision, finding string) bool {
+	return slices.ContainsFunc(decisions, func(d evidence.Decision) bool { return d.Action == evidence.Dismiss && d.Finding == finding })
+}
+
+// holds reports whether a result, which may be nil, has a finding.
+func holds(result *evidence.Result, finding string) bool {
+	return result != nil && slices.ContainsFunc(result.Checks, func(c evidence.Check) bool {
 		return slices.ContainsFunc(c.Evidence, func(e evidence.Evidence) bool { return e.Finding == finding })
 	})
 }

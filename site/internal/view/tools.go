@@ -13,11 +13,8 @@ const (
 	toolRoom    = 4000 // bytes
 	toolMarkup  = 60   // bytes that a tool takes besides its text
 	maxToolText = 200
-	maxChanged  = 10
 	maxNamed    = 60
 	maxToolName = 64
-	maxReworded = 5
-	maxSpans    = 12
 )
 
 // Tools is the section on a server's tools.
@@ -25,7 +22,8 @@ type Tools struct {
 	Count string
 	// Sources say where and when each list was read.
 	Sources []string
-	Changes *Changes
+	// Changed leads to the last change in the history.
+	Changed *Link
 	List    []Tool
 	// Others names the tools past List, under the heading OthersTitle.
 	OthersTitle, Others string
@@ -39,31 +37,17 @@ type Tool struct {
 	Origin string
 }
 
-// Changes tells how the tools last changed.
-type Changes struct {
-	Title, Added, Removed, More string
-	Reworded                    []Reworded
-}
-
-// Reworded is a tool whose text changed.
-type Reworded struct {
-	Name, Note string
-	Diff       []Span
-}
-
-// Span is a run of words in a diff.
-type Span struct {
-	Text           string
-	Added, Removed bool
-}
-
 func (s *Site) tools(r *evidence.Record) *Tools {
-	changes := s.toolChanges(r.Results)
-	if len(r.Tools) == 0 && changes == nil {
+	changed := slices.IndexFunc(r.Results, func(result evidence.Result) bool { return toolsChanged(result.ToolChanges) })
+	if len(r.Tools) == 0 && changed < 0 {
 		return nil
 	}
 	all, versions := s.distinct(byInterest(r))
-	v := &Tools{Count: count(len(versions)), Changes: changes}
+	v := &Tools{Count: count(len(versions))}
+	if changed >= 0 {
+		at := r.Results[changed].CheckedAt
+		v.Changed = &Link{Text: s.text("tools_changed", "date", s.date(at).Text), Href: "#" + anchor(at)}
+	}
 	for _, list := range first(r.ToolLists, maxItems) {
 		origin, date := line(strings.TrimSpace(list.Origin+" "+list.Version), maxSummary), s.date(list.SeenAt).Text
 		source := s.text("tools_listed", "origin", origin, "date", date)
@@ -163,35 +147,4 @@ func (s *Site) hints(a *evidence.Annotations) []string {
 	add(a.IdempotentHint, true, s.text("hint_idempotent"))
 	add(a.OpenWorldHint, true, s.text("hint_open_world"))
 	return hints
-}
-
-func toolsChanged(r evidence.Result) bool {
-	c := r.ToolChanges
-	return c != nil && len(c.Added)+len(c.Removed)+len(c.Reworded)+c.More > 0
-}
-
-func (s *Site) toolChanges(results []evidence.Result) *Changes {
-	i := slices.IndexFunc(results, toolsChanged)
-	if i < 0 {
-		return nil
-	}
-	c := results[i].ToolChanges
-	v := &Changes{
-		Title: s.text("tools_changed", "date", s.date(results[i].CheckedAt).Text),
-		Added: s.toolNames(c.Added, maxChanged), Removed: s.toolNames(c.Removed, maxChanged),
-	}
-	for _, tool := range first(c.Reworded, maxReworded) {
-		reworded := Reworded{Name: line(tool.Name, maxToolName)}
-		if tool.Minor {
-			reworded.Note = s.text("tools_minor")
-		}
-		for _, span := range first(tool.Diff, maxSpans) {
-			reworded.Diff = append(reworded.Diff, Span{line(span.Text, maxSummary), span.Op == "+", span.Op == "-"})
-		}
-		v.Reworded = append(v.Reworded, reworded)
-	}
-	if more := c.More + len(c.Reworded) - len(v.Reworded); more > 0 {
-		v.More = s.text("tools_more_changes", "count", count(more))
-	}
-	return v
 }
