@@ -15,11 +15,15 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
+
+// patience is how long an action waits for its element or its page.
+const patience = 45 * time.Second
 
 // tab is a page in Chromium. Its test fails on any console error, and on a request that leaves the site.
 type tab struct {
@@ -29,6 +33,8 @@ type tab struct {
 
 	mu     sync.Mutex
 	faults []string
+	// asked holds every address that was requested.
+	asked []string
 }
 
 func findChromium() (string, error) {
@@ -41,26 +47,60 @@ func findChromium() (string, error) {
 	return "", errors.New("these tests need google-chrome or chromium on PATH")
 }
 
+var (
+	// scratch is a folder that lasts for all the tests.
+	scratch string
+	// stopChromium ends the browser, if one was started.
+	stopChromium = func() {}
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "mcpassay-site"); err != nil {
+		panic(err)
+	}
+	defer func() {
+		stopChromium()
+		_ = os.RemoveAll(scratch)
+	}()
+	m.Run()
+}
+
+// chromium is started once. Each test's site has a port, and so a storage, of its own.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	path, err := findChromium()
+	if err != nil {
+		return nil, err
+	}
+	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// Pages link to real servers' addresses. Not even a mistaken click may reach one.
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), flags...)
+	ctx, closeFirstTab := chromedp.NewContext(ctx)
+	stopChromium = func() {
+		closeFirstTab()
+		stop()
+	}
+	return ctx, chromedp.Do(ctx)
+})
+
 func newTab(t testing.TB, home string) *tab {
 	t.Helper()
-	path, err := findChromium()
+	ctx, err := chromium()
 	must(t, err)
-	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	b := &tab{t: t, home: home}
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, flags...)
+	ctx, stop := context.WithTimeout(ctx, 5*time.Minute)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(b.watch))
 	b.ctx = ctx
 	t.Cleanup(func() {
 		closeTab()
-		stopBrowser()
 		stop()
 		for _, fault := range b.takeFaults() {
 			t.Error(fault)
 		}
 	})
-	b.do(chromedp.EmulateViewport(1280, 800))
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800))) // the tab lives as long as its first action's context
 	return b
 }
 
@@ -77,6 +117,7 @@ func (b *tab) watch(event any) {
 			b.faults = append(b.faults, e.Entry.Text+" "+e.Entry.URL)
 		}
 	case *network.EventRequestWillBeSent:
+		b.asked = append(b.asked, e.Request.URL)
 		if address := e.Request.URL; !strings.HasPrefix(address, b.home) && !strings.HasPrefix(address, "data:") {
 			b.faults = append(b.faults, "a request for "+address)
 		}
@@ -93,7 +134,9 @@ func (b *tab) takeFaults() []string {
 
 func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, actions...))
+	ctx, stop := context.WithTimeout(b.ctx, patience)
+	defer stop()
+	must(b.t, chromedp.Do(ctx, actions...))
 }
 
 func send[P, R any](b *tab, command cdp.Command[P, R], params P) {
@@ -115,7 +158,9 @@ func (b *tab) click(selector string) {
 // follow does something that loads another page, and waits for that page.
 func (b *tab) follow(action chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, action)
+	ctx, stop := context.WithTimeout(b.ctx, patience)
+	defer stop()
+	_, err := chromedp.RunResponse(ctx, action)
 	must(b.t, err)
 }
 
@@ -145,6 +190,29 @@ func (b *tab) set(selector, value string) {
 	quoted, err := json.Marshal(value)
 	must(b.t, err)
 	b.eval(fmt.Sprintf(`(field => { field.value = %s; field.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector(%q))`, quoted, selector))
+}
+
+// axe opens everything on the page, and fails the test if axe finds a fault or the page scrolls sideways,
+// in either colour scheme, on a phone or on a desktop.
+func (b *tab) axe() {
+	b.t.Helper()
+	axe, err := os.ReadFile("../.cache/e2e/node_modules/axe-core/axe.min.js")
+	if err != nil {
+		b.t.Fatalf("run 'make e2e', which installs axe-core: %v", err)
+	}
+	b.do(chromedp.Evaluate[chromedp.Void](string(axe)))
+	b.eval(`document.querySelectorAll("details").forEach(d => d.open = true)`)
+	for i := range 4 {
+		scheme, width := []string{"light", "dark"}[i%2], []int64{360, 1280}[i/2]
+		b.do(chromedp.EmulateViewport(width, 800))
+		send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+		found := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + " " + v.nodes.map(n => n.target)))`)
+		// A card clips what overflows it, so its parts are measured as well as the page.
+		wide := b.eval(`[document.documentElement, ...document.querySelectorAll(".card")].some(e => e.scrollWidth > e.clientWidth)`)
+		if found != "" || wide != "false" {
+			b.t.Errorf("%s, %s at %d px: axe found %q; scrolls sideways: %s", b.eval("location.href"), scheme, width, found, wide)
+		}
+	}
 }
 
 // shown is a script for the texts of the visible elements that a selector finds.

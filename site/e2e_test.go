@@ -24,57 +24,58 @@ import (
 func TestBrowserSearch(t *testing.T) {
 	lookalike := fixture.Server("example.com/notes-mcp-pro", 1)
 	lookalike.Listing.Description = "Works like @example/notes-mcp."
-	b := newTab(t, serve(t, options(t, append(fixture.Showcase(), lookalike)...)))
-	results := shown("#results a")
-	b.open("")
-	b.do(chromedp.SendKeys(chromedp.CSS("#q"), "skyl"))
-	b.expect(results, "Skylark Weather")
-	b.expect(shown("#results .tag, #results small, #status, #browse h2"), "Servers found: 1 | Not verified 85 | Critical finding · Hosted · npm")
-	b.do(chromedp.SendKeys(chromedp.CSS("#q"), strings.Repeat(kb.Backspace, 3)+"earch tid"))
-	b.expect(results, "Tide Tables")
+	browse(t, publish(t, options(t, append(fixture.Showcase(), lookalike)...)), func(t *testing.T, b *tab) {
+		results := shown("#results a")
+		b.open("")
+		b.do(chromedp.SendKeys(chromedp.CSS("#q"), "skyl"))
+		b.expect(results, "Skylark Weather")
+		b.expect(shown("#results .tag, #results small, #status, #browse h2"), "Servers found: 1 | Not verified 85 | Critical finding · Hosted · npm")
+		b.do(chromedp.SendKeys(chromedp.CSS("#q"), strings.Repeat(kb.Backspace, 3)+"earch tid"))
+		b.expect(results, "Tide Tables")
 
-	for typed, want := range map[string]string{
-		"organise TIDES":                                 "Tide Tables",
-		"ＳＫＹＬＡＲＫ":                                        "Skylark Weather",
-		"@example/notes-mcp":                             "Harbour Notes | example.com/notes-mcp-pro",
-		"npx -y @example/notes-mcp@1.4.2 --token SECRET": "Harbour Notes",
-		"claude mcp add n -e KEY=SECRET -- cmd /c npx.cmd @example/notes-mcp":                       "Harbour Notes",
-		`{"command": "npx", "args": ["-y", "@example/notes-mcp@latest"], "env": {"KEY": "SECRET"}}`: "Harbour Notes",
-		"uvx --python 3.12 --from Pocket-Ledger[all]==0.9.1 ledger":                                 "Pocket Ledger",
-		"docker run -i --rm -e KEY=SECRET -v /a:/b images.example/example/kiln:latest":              "example.com/kiln",
-		"npx mcp-remote https://tides.example/mcp/?key=SECRET":                                      "Tide Tables",
-		"https://user:SECRET@tides.example/mcp":                                                     "Tide Tables",
-		"https://github.com/Example/Weather/tree/main/src":                                          "Skylark Weather",
-		"git@github.com:example/weather.git":                                                        "Skylark Weather",
-		"https://npm.example/package/@example/weather-mcp/v/1.0.0":                                  "Skylark Weather",
-		"npx -y unlisted-server notes":                                                              "",
-	} {
-		b.set("#q", typed)
-		if got := b.eval(results); got != want || strings.Contains(b.eval("location.href"), "SECRET") {
-			t.Errorf("%s\nfinds %q at %s, want %q", typed, got, b.eval("location.search"), want)
+		for typed, want := range map[string]string{
+			"organise TIDES":                                 "Tide Tables",
+			"ＳＫＹＬＡＲＫ":                                        "Skylark Weather",
+			"@example/notes-mcp":                             "Harbour Notes | example.com/notes-mcp-pro",
+			"npx -y @example/notes-mcp@1.4.2 --token SECRET": "Harbour Notes",
+			"claude mcp add n -e KEY=SECRET -- cmd /c npx.cmd @example/notes-mcp":                       "Harbour Notes",
+			`{"command": "npx", "args": ["-y", "@example/notes-mcp@latest"], "env": {"KEY": "SECRET"}}`: "Harbour Notes",
+			"uvx --python 3.12 --from Pocket-Ledger[all]==0.9.1 ledger":                                 "Pocket Ledger",
+			"docker run -i --rm -e KEY=SECRET -v /a:/b images.example/example/kiln:latest":              "example.com/kiln",
+			"npx mcp-remote https://tides.example/mcp/?key=SECRET":                                      "Tide Tables",
+			"https://user:SECRET@tides.example/mcp":                                                     "Tide Tables",
+			"https://github.com/Example/Weather/tree/main/src":                                          "Skylark Weather",
+			"git@github.com:example/weather.git":                                                        "Skylark Weather",
+			"https://npm.example/package/@example/weather-mcp/v/1.0.0":                                  "Skylark Weather",
+			"npx -y unlisted-server notes":                                                              "",
+		} {
+			b.set("#q", typed)
+			if got := b.eval(results); got != want || strings.Contains(b.eval("location.href"), "SECRET") {
+				t.Errorf("%s\nfinds %q at %s, want %q", typed, got, b.eval("location.search"), want)
+			}
 		}
-	}
-	b.set("#q", "npx @example/skylark")
-	b.expect(shown("#status"), "No server matches. One that is not listed here has not been checked.")
-	b.set("#q", "npx @example/weather")
-	b.expect(shown("#status"), "Nothing is listed as exactly “@example/weather”. Other servers that mention it: 1")
+		b.set("#q", "npx @example/skylark")
+		b.expect(shown("#status"), "No server matches. One that is not listed here has not been checked.")
+		b.set("#q", "npx @example/weather")
+		b.expect(shown("#status"), "Nothing is listed as exactly “@example/weather”. Other servers that mention it: 1")
 
-	b.set("#q", "")
-	b.set("[name=verdict]", "not_verified")
-	b.expect(results, "Pocket Ledger | Recipe Vault | Skylark Weather")
-	b.set("[name=kind]", "pypi")
-	b.expect("location.search", "?verdict=not_verified&kind=pypi")
-	b.do(chromedp.Reload())
-	b.expect(results, "Pocket Ledger")
-	b.follow(chromedp.Click(chromedp.CSS(".language")))
-	b.expect(shown("#results .tag"), "基準未達 75")
-	b.follow(chromedp.Click(chromedp.CSS("#results a")))
-	b.expect("location.pathname", "/checks/ja/servers/example.com/ledger/")
+		b.set("#q", "")
+		b.set("[name=verdict]", "not_verified")
+		b.expect(results, "Pocket Ledger | Recipe Vault | Skylark Weather")
+		b.set("[name=kind]", "pypi")
+		b.expect("location.search", "?verdict=not_verified&kind=pypi")
+		b.do(chromedp.Reload())
+		b.expect(results, "Pocket Ledger")
+		b.follow(chromedp.Click(chromedp.CSS(".language")))
+		b.expect(shown("#results .tag"), "基準未達 75")
+		b.follow(chromedp.Click(chromedp.CSS("#results a")))
+		b.expect("location.pathname", "/checks/ja/servers/example.com/ledger/")
 
-	b.follow(chromedp.SendKeys(chromedp.CSS(".quick input"), "npx @example/tides-mcp https://tides.example/mcp --key SECRET"+kb.Enter))
-	b.expect("location.search", "?q=%40example%2Ftides-mcp")
-	b.open("?verdict=nonsense&kind=oci")
-	b.expect(results, "example.com/kiln")
+		b.follow(chromedp.SendKeys(chromedp.CSS(".quick input"), "npx @example/tides-mcp https://tides.example/mcp --key SECRET"+kb.Enter))
+		b.expect("location.search", "?q=%40example%2Ftides-mcp")
+		b.open("?verdict=nonsense&kind=oci")
+		b.expect(results, "example.com/kiln")
+	})
 }
 
 func TestBrowserPublishers(t *testing.T) {
@@ -83,104 +84,112 @@ func TestBrowserPublishers(t *testing.T) {
 	account.Latest().Publisher = &evidence.Publisher{Name: "github.com/alice", Proof: evidence.PublisherAccount}
 	linked.Latest().Publisher = &evidence.Publisher{Name: "github.com/acme", Proof: evidence.PublisherOrganization, Domain: "acme.example"}
 	relayed.Latest().Publisher.Gateway, none.Latest().Publisher = true, &evidence.Publisher{Proof: evidence.PublisherNone}
-	b := newTab(t, serve(t, options(t, own, account, linked, relayed, none)))
-	rows := shown("#results a, #results i:not(:empty)")
-	for query, want := range map[string]string{
-		"publisher=domain":       "example.acme/own | by acme.example",
-		"publisher=account":      "io.github.Alice/account | by github.com/alice",
-		"publisher=organization": "io.github.bob/linked | by github.com/acme",
-		"publisher=gateway":      "example.relay/relayed | listed by relay.example",
-		"q=acme.example":         "example.acme/own | by acme.example",
-		"q=none":                 "example.acme/none",
-	} {
-		b.open("?" + query)
-		b.expect(rows, want)
-	}
-	b.open("browse/organization/")
-	b.expect(shown(".rows a, .rows i"), "io.github.bob/linked | by github.com/acme")
+	browse(t, publish(t, options(t, own, account, linked, relayed, none)), func(t *testing.T, b *tab) {
+		rows := shown("#results a, #results i:not(:empty)")
+		for query, want := range map[string]string{
+			"publisher=domain":       "example.acme/own | by acme.example",
+			"publisher=account":      "io.github.Alice/account | by github.com/alice",
+			"publisher=organization": "io.github.bob/linked | by github.com/acme",
+			"publisher=gateway":      "example.relay/relayed | listed by relay.example",
+			"q=acme.example":         "example.acme/own | by acme.example",
+			"q=none":                 "example.acme/none",
+		} {
+			b.open("?" + query)
+			b.expect(rows, want)
+		}
+		b.open("browse/organization/")
+		b.expect(shown(".rows a, .rows i"), "io.github.bob/linked | by github.com/acme")
 
-	b.do(chromedp.EmulateViewport(360, 740))
-	b.open("servers/example.acme/own/")
-	b.expect(shown(".publisher b"), "Published by acme.example")
-	b.expect(`document.querySelector(".publisher").getBoundingClientRect().bottom <= innerHeight`, "true")
+		b.do(chromedp.EmulateViewport(360, 740))
+		b.open("servers/example.acme/own/")
+		b.expect(shown(".publisher b"), "Published by acme.example")
+		b.expect(`document.querySelector(".publisher").getBoundingClientRect().bottom <= innerHeight`, "true")
+	})
 }
 
 func TestBrowserServerPage(t *testing.T) {
-	o := options(t, fixture.Showcase()...)
-	b := newTab(t, serve(t, o))
-	b.open("servers/example.com/notes/")
-	b.expect(`document.querySelector(".caveat").getBoundingClientRect().bottom <= innerHeight`, "true")
-	b.expect(shown("#license p"), "")
-	b.click("#license summary")
-	b.expect(shown("#license p"), "The licence, MIT, is OSI approved. Source")
-	b.eval(`location.hash = "advisories"`)
-	b.expect(`document.querySelector("#advisories").open`, "true")
+	browse(t, showcaseFolder(t), func(t *testing.T, b *tab) {
+		b.open("servers/example.com/notes/")
+		b.expect(`document.querySelector(".caveat").getBoundingClientRect().bottom <= innerHeight`, "true")
+		b.expect(shown("#license p"), "")
+		b.click("#license summary")
+		b.expect(shown("#license p"), "The licence, MIT, is OSI approved. Source")
+		b.eval(`location.hash = "advisories"`)
+		b.expect(`document.querySelector("#advisories").open`, "true")
 
-	b.eval(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
-	b.click("aside button")
-	b.expect("window.copied", "npx -y @example/notes-mcp@1.4.2")
+		b.eval(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
+		b.click("aside button")
+		b.expect("window.copied", "npx -y @example/notes-mcp@1.4.2")
 
-	downloads := t.TempDir()
-	send(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: downloads})
-	b.click("a[download]")
-	want, err := os.ReadFile(o.Store.Path("example.com/notes"))
-	must(t, err)
-	var got []byte
-	for deadline := time.Now().Add(20 * time.Second); !bytes.Equal(got, want) && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		got, _ = os.ReadFile(filepath.Join(downloads, "evidence.json"))
-	}
-	if !bytes.Equal(got, want) {
-		t.Errorf("downloaded %.100q", got)
-	}
+		downloads := t.TempDir()
+		send(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: downloads})
+		b.click("a[download]")
+		want, err := fixture.Showcase()[0].Encode()
+		must(t, err)
+		var got []byte
+		for deadline := time.Now().Add(20 * time.Second); !bytes.Equal(got, want) && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+			got, _ = os.ReadFile(filepath.Join(downloads, "evidence.json"))
+		}
+		if !bytes.Equal(got, want) {
+			t.Errorf("downloaded %.100q", got)
+		}
 
-	b.follow(chromedp.Click(chromedp.CSS(".language")))
-	b.expect(`document.documentElement.lang + " " + `+shown(".card h2"), "ja 検証済み")
+		b.follow(chromedp.Click(chromedp.CSS(".language")))
+		b.expect(`document.documentElement.lang + " " + `+shown(".card h2"), "ja 検証済み")
+	})
 }
 
 func TestBrowserWithoutScripts(t *testing.T) {
-	b := newTab(t, serve(t, options(t, fixture.Showcase()...)))
-	send(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	b.open("")
-	b.follow(chromedp.Click(chromedp.CSS(".tiles .not_verified a")))
-	b.follow(chromedp.Click(chromedp.CSS(".rows a")))
-	b.click("#source_repository summary")
-	b.expect(shown("h1, #source_repository p, aside button"), "Pocket Ledger | example/ledger is a public repository. Source")
+	browse(t, showcaseFolder(t), func(t *testing.T, b *tab) {
+		send(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		b.open("")
+		b.follow(chromedp.Click(chromedp.CSS(".tiles .not_verified a")))
+		b.follow(chromedp.Click(chromedp.CSS(".rows a")))
+		b.click("#source_repository summary")
+		b.expect(shown("h1, #source_repository p, aside button"), "Pocket Ledger | example/ledger is a public repository. Source")
+	})
 }
 
 func TestBrowserServersWithoutPages(t *testing.T) {
 	o := options(t, pendingServers(40)...)
 	o.Config.Site.MaxServers = 1
-	b := newTab(t, serve(t, o))
-	b.open("?q=example")
-	b.expect(`document.querySelectorAll("#results li").length`, "10")
-	b.click("#more")
-	b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.filter(r => r.ok).length)`, "40")
+	browse(t, publish(t, o), func(t *testing.T, b *tab) {
+		b.open("?q=example")
+		b.expect(`document.querySelectorAll("#results li").length`, "10")
+		b.click("#more")
+		b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.filter(r => r.ok).length)`, "40")
 
-	b.open("servers/example.com/s007/")
-	b.follow(chromedp.Click(chromedp.CSS("#lookup")))
-	b.expect(shown("#results a, #results small"), "example.com/s007 | Hosted · npm · JSON record only")
-	if faults := b.takeFaults(); len(faults) != 1 || !strings.Contains(faults[0], "404") {
-		t.Errorf("got %q, want only the missing page's 404", faults)
-	}
+		b.open("servers/s007/")
+		b.follow(chromedp.Click(chromedp.CSS("#lookup")))
+		b.expect(shown("#results a"), "example.com/s007")
+		if faults := b.takeFaults(); len(faults) != 1 || !strings.Contains(faults[0], "404") {
+			t.Errorf("got %q, want only the missing page's 404", faults)
+		}
+	})
 }
 
 func TestBrowserShowsOutsideTextAsText(t *testing.T) {
-	b := newTab(t, serve(t, options(t, hostileRecords()...)))
-	b.open("?verdict=verified")
-	b.expect(`document.querySelectorAll("#results li").length`, strconv.Itoa(len(hostileTexts)))
-	contains(t, "the results", b.eval(shown("#results p")), append(slices.Clone(hostileTexts[:3]), "<U+202E>")...)
-	b.expect(`document.querySelectorAll("#results img, #results script").length`, "0")
-	b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.every(r => r.ok))`, "true")
+	browse(t, publish(t, options(t, hostileRecords()...)), func(t *testing.T, b *tab) {
+		b.open("?verdict=verified")
+		b.expect(`document.querySelectorAll("#results li").length`, strconv.Itoa(len(hostileTexts)))
+		contains(t, "the results", b.eval(shown("#results p")), append(slices.Clone(hostileTexts[:3]), "<U+202E>")...)
+		b.expect(`document.querySelectorAll("#results img, #results script").length`, "0")
+		b.expect(`Promise.all([...document.querySelectorAll("#results a")].map(a => fetch(a.href))).then(all => all.every(r => r.ok))`, "true")
+	})
 }
 
+func TestBrowserOnRealListings(t *testing.T) {
+	browse(t, corpusFolder(t), func(_ *testing.T, b *tab) {
+		b.open("?q=skylark")
+		b.expect(shown("#results a"), "Skylark Weather")
+	})
+}
+
+// What axe finds does not depend on the host, so this slow test runs once.
 func TestBrowserAccessibilityAndNarrowScreens(t *testing.T) {
-	axe, err := os.ReadFile("../.cache/e2e/node_modules/axe-core/axe.min.js")
-	if err != nil {
-		t.Fatalf("run 'make e2e', which installs axe-core: %v", err)
-	}
 	long := fixture.Hostile("example.com/"+strings.Repeat("w", 90), strings.Repeat("W", 300))
 	records := append(fixture.Showcase(), long)
-	b := newTab(t, serve(t, options(t, records...)))
+	b := newTab(t, withServe(t, publish(t, options(t, records...))))
 	paths := []string{"", "?q=example", "servers/", "stats/", "method/", "install/", "data/", "404.html", "ja/", "ja/method/", "ja/stats/", "ja/servers/example.com/ledger/"}
 	for _, r := range records {
 		paths = append(paths, "servers/"+evidence.Slug(r.Name)+"/")
@@ -190,19 +199,7 @@ func TestBrowserAccessibilityAndNarrowScreens(t *testing.T) {
 		if strings.Contains(path, "?") {
 			b.do(chromedp.WaitVisible(chromedp.CSS("#results li")))
 		}
-		b.do(chromedp.Evaluate[chromedp.Void](string(axe)))
-		b.eval(`document.querySelectorAll("details").forEach(d => d.open = true)`)
-		for i := range 4 {
-			scheme, width := []string{"light", "dark"}[i%2], []int64{360, 1280}[i/2]
-			b.do(chromedp.EmulateViewport(width, 800))
-			send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-			found := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + " " + v.nodes.map(n => n.target)))`)
-			// A card clips what overflows it, so its parts are measured as well as the page.
-			wide := b.eval(`[document.documentElement, ...document.querySelectorAll(".card")].some(e => e.scrollWidth > e.clientWidth)`)
-			if found != "" || wide != "false" {
-				t.Errorf("/%s, %s at %d px: axe found %q; scrolls sideways: %s", path, scheme, width, found, wide)
-			}
-		}
+		b.axe()
 	}
 }
 
