@@ -23,7 +23,7 @@ func TestWhatPagesSay(t *testing.T) {
 		{s + "notes/", "h1, .name, .card.verified h2", "Harbour Notes | example.com/notes | Verified"},
 		{s + "notes/", ".figures dd, .card .legend", "94 / 100 | 100 / 100 | 25 Dec 2026 | 94 earned 6 lost"},
 		{s + "notes/", ".facts dd span, .facts .tag", "@example/notes-mcp 1.4.2 (npm) | Its own | https://notes.example/mcp | Not shown to be its own | On another domain | commit 4f9c2d1 | Link confirmed"},
-		{s + "notes/", "details[open] summary", "OpenSSF Scorecard Partial 9 / 15"},
+		{s + "notes/", ".check[open] summary", "OpenSSF Scorecard Partial 9 / 15"},
 		{s + "notes/", "#earn, ins, del", "folder | workspace"},
 		{s + "notes/", ".tools dt:first-child", "delete_item_1 destructive"},
 		{s + "notes/", ".history tbody tr:nth-child(7)", "13 Nov 2026Verified94Open-source licence: Fail → Pass"},

@@ -97,10 +97,18 @@ func (s *Site) reworded(tool evidence.Reworded) Reworded {
 	return v
 }
 
-var spelledRun = regexp.MustCompile(`((?:<U\+[0-9A-F]+>){4})(?:<U\+[0-9A-F]+>)+`)
+var spelled = regexp.MustCompile(`(?:<U\+[0-9A-F]+>)+`)
 
-// compact shortens each run of spelled-out characters.
-func compact(text string) string { return spelledRun.ReplaceAllString(text, "$1…") }
+// compact leaves the first few invisible characters spelled out, and puts one sign for each run of the rest.
+func compact(text string) string {
+	room := maxSummary
+	return spelled.ReplaceAllStringFunc(text, func(run string) string {
+		if room -= len(run); room < 0 {
+			return "\ufffd"
+		}
+		return run
+	})
+}
 
 // found words the critical findings that a result has and the one before it lacked, but for any dismissed since.
 func (s *Site) found(r *evidence.Record, before, after *evidence.Result) []Observation {

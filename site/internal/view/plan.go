@@ -62,7 +62,7 @@ func (s *Site) step(fix checks.Fix) Step {
 	c := fix.Check
 	var texts []string
 	for _, e := range first(c.Evidence, maxChecks) {
-		if text := line(s.words.Evidence(e).Fix, maxSentence); text != "" && !e.Note && !e.Dismissed && !slices.Contains(texts, text) {
+		if text := cmp.Or(s.T["plan_fix_"+e.Code], line(s.words.Evidence(e).Fix, maxSentence)); text != "" && !e.Note && !e.Dismissed && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
