@@ -61,7 +61,7 @@ func TestALaterDigitDoesNotHideThePoison(t *testing.T) {
 	d.crawl(week)
 	reword(s, "Searches 101 notes."+poison)
 	d.crawl(week)
-	d.says(s, ".verdict", "Mark lost on 1 Jan 2027. The check “No hidden instructions” failed critically.")
+	d.says(s, ".verdict", "Mark lost on 1 Jan 2027.", "“No hidden instructions”")
 	d.says(s, ".history ins", "101 | "+strings.TrimSpace(poison))
 	row := d.pageOf(s).Find(".loss a").AttrOr("href", "")
 	d.says(s, row+" details[open] ins", strings.TrimSpace(poison))
@@ -73,6 +73,12 @@ func TestALaterDigitDoesNotHideThePoison(t *testing.T) {
 	}
 	d.says(s, ".verdict", "Mark lost on 1 Jan 2027.")
 	d.says(s, row+" details[open] ins", strings.TrimSpace(poison))
+
+	// The cause is still told once the verdict has another, but is no longer held against the server.
+	reword(s, "Searches notes.")
+	s.Repo.Scorecard = 0
+	d.crawl(week)
+	d.says(s, ".loss", "The check “No hidden instructions” failed critically. That finding no longer stands.")
 }
 
 func TestAnOrderAfterFourSwappedWordsIsShown(t *testing.T) {
@@ -167,7 +173,7 @@ func TestFeedEntriesNeverChangeAndNameTheCause(t *testing.T) {
 
 	d.options.Now, d.site = d.options.Now.Add(30*day), ""
 	step("out of date")
-	d.says(s, ".verdict", "Mark lost on", "out of date")
+	d.says(s, ".verdict", "Mark lost on 17 Jan 2027", "over 21 days old")
 	d.crawl(day)
 	step("checked again")
 
@@ -214,6 +220,7 @@ func TestACriticalFindingStaysFirst(t *testing.T) {
 	d.review("dismiss", delisted.Name, fmt.Sprintf("finding = %q\nexpires = 2028-01-01", d.findings(delisted)[0]))
 	d.crawl(0)
 	d.says(delisted, ".card.delisted .verdict", "Delisted", "!ritical")
+	d.says(delisted, "#advisories i", "Dismissed")
 }
 
 func TestTooLittleDataHasNoScore(t *testing.T) {
@@ -224,7 +231,7 @@ func TestTooLittleDataHasNoScore(t *testing.T) {
 	d.crawl(0)
 	d.crawl(week)
 	d.shows(s, "insufficient_data")
-	d.says(s, ".figures div:first-child dd, .history tbody, .chart", "No score", "!100")
+	d.says(s, ".figures div:first-child dd, .conditions, .history tbody, .chart", "No score", "!100")
 	if badge := d.file(s, "badge.svg"); !strings.Contains(badge, ">Not enough data<") {
 		t.Errorf("the badge is %s", badge)
 	}

@@ -3,6 +3,7 @@ package view
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -65,6 +66,11 @@ func (s *Site) details(c *evidence.ToolChanges, found []Observation, room *int) 
 		v.Reworded, *room = append(v.Reworded, reworded), *room-len(reworded.Name)-toolMarkup
 		for _, span := range reworded.Diff {
 			*room -= len(span.Text) + spanMarkup
+			for i := range found {
+				if span.Added && strings.Contains(span.Text, found[i].Quote) {
+					found[i].Quote = "" // once is enough
+				}
+			}
 		}
 	}
 	if len(left) > 0 {

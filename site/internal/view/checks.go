@@ -207,10 +207,10 @@ func (s *Site) observation(r *evidence.Record, e evidence.Evidence) Observation 
 		}
 	}
 	switch {
-	case e.Dismissed && !dismisses(inForce(r, s.now), e.Finding):
-		o.Label = s.text("dismissal_ended")
-	case e.Dismissed:
+	case e.Finding != "" && dismisses(inForce(r, s.now), e.Finding):
 		o.Label, o.Fix = s.text("dismissed"), ""
+	case e.Dismissed:
+		o.Label = s.text("dismissal_ended")
 	case e.Note:
 		o.Label = s.text("note")
 	case e.Finding != "":

@@ -19,7 +19,7 @@ const (
 
 // History is a server's last results.
 type History struct {
-	// Bars are oldest first, and absent while there is only one result. Runs are newest first.
+	// Bars are oldest first, and absent with only one result or no score. Runs are newest first.
 	Bars []Bar
 	Runs []Run
 	// Threshold is the score that the mark needs, and ThresholdY its place in the chart.
@@ -63,7 +63,9 @@ func (s *Site) history(r *evidence.Record) *History {
 			h.Bars = append(h.Bars, Bar{string(result.Verdict), decimal(x), score(result), result.CheckedAt.UTC().Format(s.T["day_layout"]), chartTop + chartHeight - height, height})
 		}
 	}
-	slices.Reverse(h.Bars)
+	if slices.Reverse(h.Bars); !slices.ContainsFunc(h.Bars, func(b Bar) bool { return b.Label != "" }) {
+		h.Bars = nil
+	}
 	h.Runs = s.withEvents(h.Runs, r.Story(s.now))
 	s.openable(h.Runs, lostMark(r, s.now) != nil)
 	return h

@@ -195,7 +195,7 @@ func (s *Site) result(latest *evidence.Result) *Result {
 		id     evidence.Condition
 		failed bool
 	}{
-		{evidence.ConditionScore, latest.Checked > 0 && latest.Verdict == evidence.VerdictNotVerified},
+		{evidence.ConditionScore, true},
 		{evidence.ConditionCritical, true},
 		{evidence.ConditionCoverage, false},
 		{evidence.ConditionRepository, repositoryStatus(latest) == evidence.Fail},
@@ -206,6 +206,9 @@ func (s *Site) result(latest *evidence.Result) *Result {
 			if c.failed {
 				tag.Class = "fail"
 			}
+		}
+		if c.id == evidence.ConditionScore && v.Score == "" {
+			tag = Tag{string(evidence.VerdictInsufficientData), s.text("no_score")}
 		}
 		v.Conditions = append(v.Conditions, Condition{s.words.Text("condition." + string(c.id) + ".name"), tag})
 	}

@@ -37,6 +37,7 @@ func lostMark(r *evidence.Record, now time.Time) *evidence.Event {
 
 // Loss says when and why a server lost the mark.
 type Loss struct {
+	// Why is empty when the reason for the verdict has just said it.
 	Title, Why string
 	// Anchor is its row in the history.
 	Anchor string
@@ -47,7 +48,24 @@ func (s *Site) loss(r *evidence.Record) *Loss {
 	if e == nil {
 		return nil
 	}
-	return &Loss{s.text("lost_on", "date", s.date(e.At).Text), s.why(*e), anchor(e.At)}
+	v := &Loss{s.text("lost_on", "date", s.date(e.At).Text), s.why(*e), anchor(e.At)}
+	switch entry := r.Entry(s.now); e.Cause {
+	case evidence.CauseCritical:
+		if slices.Equal(e.Checks, entry.Critical) {
+			v.Why = ""
+		} else if !slices.ContainsFunc(e.Checks, func(id string) bool { return slices.Contains(entry.Critical, id) }) {
+			v.Why += " " + s.text("lost_cleared")
+		}
+	case evidence.CauseStale, evidence.CauseUnlisted, evidence.CauseOperator:
+		if verdictAfter(*e) == entry.Verdict {
+			v.Why = ""
+		}
+	case evidence.CauseWithheld:
+		if s.standingReason(r, entry.Verdict) == s.text("reason_withheld") {
+			v.Why = ""
+		}
+	}
+	return v
 }
 
 func anchor(at time.Time) string { return "at-" + at.UTC().Format("20060102T150405Z") }
