@@ -19,7 +19,7 @@ func (d *directory) page(path string) *goquery.Document {
 	d.t.Helper()
 	file, err := os.Open(filepath.Join(d.built(), path, "index.html"))
 	d.must(err)
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	doc, err := goquery.NewDocumentFromReader(file)
 	d.must(err)
 	return doc

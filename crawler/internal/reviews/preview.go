@@ -85,7 +85,7 @@ func readHead(path string) *head {
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	var h head
 	fields := map[json.Token]any{"name": &h.name, "listing": &h.listing, "decisions": &h.decisions, "sign_ins": &h.signIns}
 	decoder := json.NewDecoder(file)
