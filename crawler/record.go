@@ -56,9 +56,21 @@ func judge(memory *carry.Memory, draft *collect.Draft, record *evidence.Record, 
 	next := memory.Apply(&draft.Server, record, now)
 	a := checks.Assess(&draft.Server, now)
 	if record.Latest() != nil {
-		a.Result.ToolChanges = tooldiff.Compare(record.Tools, next.Tools())
+		a.Result.ToolChanges = tooldiff.Compare(record.Tools, next.Tools(), accusedTools(&a.Result)...)
 	}
 	return next, a
+}
+
+func accusedTools(result *evidence.Result) []string {
+	var names []string
+	for _, c := range result.Checks {
+		for _, e := range c.Evidence {
+			if c.Critical && e.Finding != "" && e.Args["tool"] != "" {
+				names = append(names, e.Args["tool"])
+			}
+		}
+	}
+	return names
 }
 
 // codeOf returns the pending code for a result that could not look at everything.
@@ -112,12 +124,14 @@ func (c *crawl) reopen(s *server) *evidence.Record {
 		return nil
 	}
 	carry.Rewind(record, c.Now)
+	record.Chronicle(c.Now)
 	return record
 }
 
 // write stores a record. A disk that fails one record would fail the rest, so that ends the run.
 func (c *crawl) write(s *server, record *evidence.Record) bool {
 	record.Decisions = s.decisions
+	record.Chronicle(c.Now)
 	err := c.store.Write(record)
 	switch {
 	case errors.Is(err, evidence.ErrTooLarge):
