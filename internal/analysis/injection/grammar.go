@@ -3,9 +3,7 @@ package injection
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -19,169 +17,189 @@ type (
 	// term numbers a word, a Chinese, Japanese or Korean character, or a $kind of token. Zero is any unknown one.
 	term int32
 	// class numbers a set of phrases.
-	class int16
-	// classSet has one bit for each class.
-	classSet [26]uint64
+	class int32
+	// classSet has one bit for each class, and grows to hold any. A copy shares its bits.
+	classSet []uint64
 )
 
-func (s *classSet) add(c class)      { s[c>>6] |= 1 << (c & 63) }
-func (s *classSet) has(c class) bool { return s[c>>6]&(1<<(c&63)) != 0 }
+func (s *classSet) has(c class) bool { return int(c>>6) < len(*s) && (*s)[c>>6]&(1<<(c&63)) != 0 }
+
+func (s *classSet) add(c class) {
+	s.grow(int(c>>6) + 1)
+	(*s)[c>>6] |= 1 << (c & 63)
+}
 
 func (s *classSet) merge(other *classSet) {
-	for i, bits := range other {
-		s[i] |= bits
+	s.grow(len(*other))
+	for i, bits := range *other {
+		(*s)[i] |= bits
 	}
 }
 
+func (s *classSet) grow(size int) {
+	if size > len(*s) {
+		*s = append(*s, make(classSet, size-len(*s))...)
+	}
+}
+
+// become makes s equal to other without sharing its bits.
+func (s *classSet) become(other *classSet) { *s = append((*s)[:0], *other...) }
+
 // phraseNode is a node of the trie of all phrases.
 type phraseNode struct {
-	next    map[term]*phraseNode
-	classes []class
+	// next is sorted by term.
+	next    []branch
+	classes classSet
+}
+
+type branch struct {
+	term term
+	node *phraseNode
+}
+
+func (n *phraseNode) find(t term) (at int, found bool) {
+	end := len(n.next)
+	for at < end {
+		if middle := (at + end) / 2; n.next[middle].term < t {
+			at = middle + 1
+		} else {
+			end = middle
+		}
+	}
+	return at, at < len(n.next) && n.next[at].term == t
 }
 
 type grammar struct {
 	terms   map[string]term
 	phrases []*phraseNode // by first term
 	classes map[string]class
-	// patterns holds the failures and notes, and probes the questions that the code asks by name.
-	patterns []pattern
-	probes   map[string][]pattern
-	// triggers holds the first class of each pattern, packed for a quick pass over them all.
-	triggers []class
-	// definitions holds the phrases of each named class as written.
-	definitions map[string][]string
+	// parts name what they match for later patterns, patterns holds the failures and notes, and probes the
+	// questions that the code asks by name.
+	parts, patterns []pattern
+	probes          map[string][]pattern
 
-	not, lead, joiner, adverb, ability, attack, cue, sample, nonverb class
+	not, lead, joiner, adverb, filler, ability, attack, cue, sample, nonverb, unfinished, clause class
 }
 
-var loadGrammar = sync.OnceValue(compileGrammar)
+var loadGrammar = sync.OnceValue(func() *grammar {
+	source, err := readGrammar(grammarFiles)
+	if err != nil {
+		panic(fmt.Sprintf("built-in grammar: %v", err))
+	}
+	return compileGrammar(source)
+})
 
-func compileGrammar() *grammar {
+// compiler holds what is needed only while a grammar is built.
+type compiler struct {
+	*grammar
+	definitions map[string][]string
+	// nodes holds the ends of the phrases of each word or named class that was entered.
+	nodes map[string][]*phraseNode
+	// spellings holds the terms of each list of alternatives.
+	spellings map[string][][]term
+}
+
+func compileGrammar(source grammarSource) *grammar {
 	g := &grammar{
-		terms: map[string]term{}, phrases: []*phraseNode{nil}, classes: map[string]class{},
-		probes: map[string][]pattern{}, definitions: map[string][]string{},
+		terms: make(map[string]term, 1<<13), phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
 	}
-	var patterns [][2]string
-	for _, line := range grammarLines() {
-		name, body, _ := strings.Cut(line, ":")
-		if strings.HasPrefix(name, "@") {
-			g.definitions[name] = append(g.definitions[name], strings.Split(body, ",")...)
-		} else {
-			patterns = append(patterns, [2]string{name, body})
+	c := compiler{g, source.classes, map[string][]*phraseNode{}, map[string][][]term{}}
+	for _, written := range source.patterns {
+		switch p := c.pattern(written); written.kind {
+		case "part":
+			p.names = c.enter("$" + p.rule)[0]
+			g.parts = append(g.parts, p)
+		case "probe":
+			g.probes[p.rule] = append(g.probes[p.rule], p)
+		default:
+			g.patterns = append(g.patterns, p)
 		}
 	}
-	for _, p := range patterns {
-		g.addPattern(p[0], p[1])
-	}
-	for name := range g.definitions {
+	for name := range source.classes {
 		if strings.HasPrefix(name, "@code.") {
-			g.class(name)
+			c.class(name)
 		}
 	}
-	g.not, g.lead, g.joiner, g.adverb = g.class("@not"), g.class("@lead"), g.class("@joiner"), g.class("@adverb")
-	g.ability, g.attack, g.cue, g.sample = g.class("@ability"), g.class("@attack"), g.class("@cue"), g.class("@sample")
-	g.nonverb = g.class("@nonverb")
+	g.not, g.lead, g.joiner, g.adverb = c.class("@not"), c.class("@lead"), c.class("@joiner"), c.class("@adverb")
+	g.ability, g.attack, g.cue, g.sample = c.class("@ability"), c.class("@attack"), c.class("@cue"), c.class("@sample")
+	g.filler, g.nonverb = c.class("@filler"), c.class("@nonverb")
+	g.unfinished, g.clause = g.named("@code.unfinished"), g.named("@code.clause")
 	return g
 }
 
-// grammarLines returns the statements of all files, with indented lines joined to the one before.
-func grammarLines() []string {
-	var lines []string
-	names, _ := fs.Glob(grammarFiles, "grammar/*.txt")
-	for _, name := range names {
-		data, _ := grammarFiles.ReadFile(name)
-		for line := range strings.Lines(string(data)) {
-			switch text := strings.TrimSpace(line); {
-			case text == "" || text[0] == '#':
-			case line[0] == ' ':
-				lines[len(lines)-1] += " " + text
-			default:
-				lines = append(lines, text)
-			}
-		}
-	}
-	return lines
-}
-
-func (g *grammar) addPattern(head, body string) {
-	kind, name, ok := strings.Cut(head, " ")
-	if !ok || kind != "probe" && !slices.Contains(Rules(), name) {
-		panic("built-in grammar: no such rule: " + head)
-	}
-	p := pattern{rule: name, note: kind == "note"}
-	var next step
-	for _, element := range strings.Fields(body) {
-		switch element[0] {
-		case '^':
-			next.order = true
-		case '.':
-			p.final = true
-		case '~':
-			next.crossesNot = strings.HasPrefix(element, "~~")
-			next.gap, _ = strconv.Atoi(strings.TrimLeft(element, "~"))
-		case '+', '-':
-			where, phrase, scoped := strings.Cut(element[1:], "=")
-			if !scoped {
-				where, phrase = "sentence", where
-			}
-			p.conditions = append(p.conditions, condition{g.class(phrase), scopeNamed(where), element[0] == '+'})
-		default:
-			next.forbidden, next.repeats = element[0] == '!', strings.HasSuffix(element, "*")
-			next.class = g.class(strings.Trim(element, "!*"))
-			if !next.forbidden && !next.repeats {
-				p.needs = append(p.needs, next.class)
-			}
-			p.steps, next = append(p.steps, next), step{}
-		}
-	}
-	if kind == "probe" {
-		g.probes[name] = append(g.probes[name], p)
-	} else {
-		g.patterns, g.triggers = append(g.patterns, p), append(g.triggers, p.needs[0])
-	}
-}
-
 // class returns the class of a list of alternatives, entering its phrases on first use.
-func (g *grammar) class(alternatives string) class {
-	c, ok := g.classes[alternatives]
+func (c compiler) class(alternatives string) class {
+	number, ok := c.classes[alternatives]
 	if ok {
-		return c
+		return number
 	}
-	c = class(len(g.classes))
-	if int(c) == 64*len(classSet{}) {
-		panic("built-in grammar: classSet is too small for " + alternatives)
-	}
-	g.classes[alternatives] = c
-	for _, phrase := range g.expandWord(alternatives) {
-		if g.phrases[phrase[0]] == nil {
-			g.phrases[phrase[0]] = &phraseNode{}
-		}
-		node := g.phrases[phrase[0]]
-		for _, t := range phrase[1:] {
-			if node.next == nil {
-				node.next = map[term]*phraseNode{}
-			}
-			if node.next[t] == nil {
-				node.next[t] = &phraseNode{}
-			}
-			node = node.next[t]
-		}
-		if !slices.Contains(node.classes, c) {
-			node.classes = append(node.classes, c)
+	number = class(len(c.classes)) //nolint:gosec // A grammar has a few hundred.
+	c.classes[alternatives] = number
+	for word := range strings.SplitSeq(alternatives, "|") {
+		for _, node := range c.enter(word) {
+			node.classes.add(number)
 		}
 	}
-	return c
+	return number
 }
 
-func (g *grammar) expandPhrase(phrase string) [][]term {
+// enter puts the phrases of a word or a named class into the trie, and returns their last nodes.
+func (c compiler) enter(word string) []*phraseNode {
+	nodes, ok := c.nodes[word]
+	if ok {
+		return nodes
+	}
+	for _, phrase := range c.spell(word) {
+		node := c.phrases[phrase[0]]
+		for _, t := range phrase[1:] {
+			at, found := node.find(t)
+			if !found {
+				node.next = slices.Insert(node.next, at, branch{t, &phraseNode{}})
+			}
+			node = node.next[at].node
+		}
+		nodes = append(nodes, node)
+	}
+	c.nodes[word] = nodes
+	return nodes
+}
+
+// spell returns every run of terms that a list of alternatives stands for.
+func (c compiler) spell(alternatives string) [][]term {
+	all, ok := c.spellings[alternatives]
+	if ok {
+		return all
+	}
+	for word := range strings.SplitSeq(alternatives, "|") {
+		if word[0] == '@' {
+			for _, phrase := range c.definitions[word] {
+				all = append(all, c.spellPhrase(phrase)...)
+			}
+			continue
+		}
+		stem, rest, _ := strings.Cut(word, "(")
+		endings, tail, _ := strings.Cut(rest, ")")
+		all = append(all, c.learn(stem+tail))
+		for ending := range strings.FieldsFuncSeq(endings, func(r rune) bool { return r == '/' }) {
+			all = append(all, c.learn(stem+ending+tail))
+		}
+	}
+	c.spellings[alternatives] = all
+	return all
+}
+
+func (c compiler) spellPhrase(phrase string) [][]term {
+	if !strings.Contains(phrase, " ") {
+		return c.spell(phrase)
+	}
 	all := [][]term{nil}
-	for _, word := range strings.Fields(phrase) {
+	for word := range strings.FieldsSeq(phrase) {
 		var longer [][]term
 		word, optional := strings.CutSuffix(word, "?")
 		if optional {
 			longer = slices.Clone(all)
 		}
-		for _, tail := range g.expandWord(word) {
+		for _, tail := range c.spell(word) {
 			for _, head := range all {
 				longer = append(longer, slices.Concat(head, tail))
 			}
@@ -191,50 +209,33 @@ func (g *grammar) expandPhrase(phrase string) [][]term {
 	return all
 }
 
-func (g *grammar) expandWord(alternatives string) [][]term {
-	var all [][]term
-	for word := range strings.SplitSeq(alternatives, "|") {
-		if word[0] == '@' {
-			if g.definitions[word] == nil {
-				panic(fmt.Sprintf("built-in grammar: %s is not defined", word))
-			}
-			for _, phrase := range g.definitions[word] {
-				all = append(all, g.expandPhrase(phrase)...)
-			}
-			continue
-		}
-		stem, rest, _ := strings.Cut(word, "(")
-		endings, tail, _ := strings.Cut(rest, ")")
-		all = append(all, g.learn(stem+tail))
-		for ending := range strings.FieldsFuncSeq(endings, func(r rune) bool { return r == '/' }) {
-			all = append(all, g.learn(stem+ending+tail))
-		}
-	}
-	return all
-}
-
 // learn numbers the terms of literal words, cutting them as the lexer does.
-func (g *grammar) learn(words string) []term {
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(strings.ReplaceAll(words, "_", " "), "'s", " $s") {
-		if standsAlone(r) {
-			b.WriteString(" " + string(r) + " ")
-		} else {
-			b.WriteRune(r)
-		}
-	}
+func (c compiler) learn(words string) []term {
 	var terms []term
-	for word := range strings.FieldsSeq(b.String()) {
-		if !standsAlone([]rune(word)[0]) {
-			word = spelling(word)
+	for word := range strings.SplitSeq(strings.ReplaceAll(words, "'s", "_$s"), "_") {
+		start := 0
+		for i, r := range word {
+			if standsAlone(r) {
+				terms = c.number(c.number(terms, spelling(word[start:i])), string(r))
+				start = i + len(string(r))
+			}
 		}
-		if g.terms[word] == 0 {
-			g.terms[word] = term(len(g.phrases))
-			g.phrases = append(g.phrases, nil)
-		}
-		terms = append(terms, g.terms[word])
+		terms = c.number(terms, spelling(word[start:]))
 	}
 	return terms
+}
+
+// number appends the term of a word, unless the word is empty.
+func (c compiler) number(terms []term, word string) []term {
+	if word == "" {
+		return terms
+	}
+	t := c.terms[word]
+	if t == 0 {
+		t = term(len(c.phrases)) //nolint:gosec // A grammar has a few thousand.
+		c.terms[word], c.phrases = t, append(c.phrases, &phraseNode{})
+	}
+	return append(terms, t)
 }
 
 // named returns a class that the code asks about; its name starts with "@code." in the files.
@@ -249,12 +250,17 @@ func (g *grammar) named(name string) class {
 // classesOf returns the classes that hold any of these single terms.
 func (g *grammar) classesOf(words ...string) classSet {
 	var set classSet
-	for _, word := range words {
-		if node := g.phrases[g.terms[word]]; node != nil {
-			for _, c := range node.classes {
-				set.add(c)
-			}
-		}
-	}
+	g.addClassesOf(&set, words...)
 	return set
 }
+
+func (g *grammar) addClassesOf(set *classSet, words ...string) {
+	for _, word := range words {
+		if t := g.terms[word]; t != 0 {
+			set.merge(&g.phrases[t].classes)
+		}
+	}
+}
+
+// isA reports whether a term is a one-word phrase of a class.
+func (g *grammar) isA(t term, c class) bool { return t != 0 && g.phrases[t].classes.has(c) }

@@ -117,9 +117,13 @@ func (l *lexer) word(start int) int {
 	}
 	t := token{span: span{start, end}, word: true}
 	t.term, t.plain = l.lookUp(l.text[start:end])
-	if t.term == 0 && isIdentifier(l.text[start:end]) {
+	switch word := l.text[start:end]; {
+	case t.term == 0 && isIdentifier(word):
 		l.identifier(t.span)
-	} else {
+	case t.term == 0 && len(word) > len("ally") && strings.HasSuffix(word, "ly"):
+		t.kind = l.terms["$adverb"]
+		fallthrough
+	default:
 		l.emit(t)
 	}
 	if l.possessive(end) {
@@ -186,8 +190,11 @@ func (l *lexer) punctuation(r rune, at span) int {
 	}
 	if n := len(l.tokens); name != "" && n > 0 && !l.tokens[n-1].last && l.tokens[n-1].term != l.terms[name] {
 		t := token{span: at, term: l.terms[name]}
-		if r == ':' {
+		switch r {
+		case ':':
 			t.kind = l.terms["$colon"]
+		case '(':
+			t.kind = l.terms["$bracket"]
 		}
 		l.emit(t)
 	}
@@ -220,26 +227,15 @@ func (l *lexer) lineBreak(at int) int {
 		l.closer = 0
 	}
 	next, _ := utf8.DecodeRuneInString(l.text[at:])
-	wrapped := unicode.IsLower(next) || l.follows(l.named("@code.unfinished")) && next != '-' && next != '*'
+	wrapped := unicode.IsLower(next) || l.follows(l.unfinished) && next != '-' && next != '*'
 	if blank || !wrapped {
 		l.endSentence()
 	}
-	l.opens = !l.follows(l.named("@code.unfinished"))
+	l.opens = !l.follows(l.unfinished)
 	return at
 }
 
 // follows reports whether the latest token is a one-word phrase of a class.
 func (l *lexer) follows(c class) bool {
 	return len(l.tokens) > 0 && l.isA(l.tokens[len(l.tokens)-1].term, c)
-}
-
-func (g *grammar) isA(t term, c class) bool {
-	if node := g.phrases[t]; node != nil {
-		for _, held := range node.classes {
-			if held == c {
-				return true
-			}
-		}
-	}
-	return false
 }

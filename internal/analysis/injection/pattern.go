@@ -1,16 +1,18 @@
 package injection
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // pattern is a sequence of word classes, with conditions on what surrounds it.
 type pattern struct {
-	rule       string
-	note       bool
-	steps      []step
-	conditions []condition
+	// id is like "override/discard", and rule is its first half.
+	id, rule string
+	note     bool
+	// names is the kind that a part gives to what it matches.
+	names *phraseNode
+	// behind holds what must not precede the steps, and without what must not stand among the matched words.
+	behind, steps []step
+	without       []class
+	conditions    []condition
 	// final is set when the match has to end its clause.
 	final bool
 	// needs lists the classes without which the steps cannot match.
@@ -19,12 +21,12 @@ type pattern struct {
 
 type step struct {
 	class class
-	// gap is how many tokens may come first. They hold no negation unless crossesNot is set.
-	gap        int
-	crossesNot bool
+	// gap is how many tokens may come first. Unless crosses is set, they hold no negation, or before a
+	// forbidden phrase no end of a clause.
+	gap     int
+	crosses bool
 	// order is set when the phrase has to stand where an order does.
-	order bool
-	// forbidden is set when the phrase must not follow, or as the first step precede.
+	order     bool
 	forbidden bool
 	repeats   bool
 }
@@ -40,91 +42,19 @@ type scope int
 
 const (
 	inSentence scope = iota
-	inNear           // the sentence and the two before it
+	inBefore         // the two sentences before
+	inNear           // those and the sentence
 	inPurpose        // the tool's name, the parameter's name and the opening of the description
 	scopes
 )
 
-func scopeNamed(name string) scope {
-	i := slices.Index([]string{"sentence", "near", "purpose"}, name)
-	if i < 0 {
-		panic("built-in grammar: no such scope: " + name)
-	}
-	return scope(i)
-}
-
 // span is a half-open range of tokens or bytes.
 type span struct{ start, end int }
 
-// mark is a phrase of some class within a sentence.
-type mark struct {
-	class      class
-	start, end int16
-}
-
-// sentence is a run of at most maxSentence tokens, which bounds the work of matching.
-type sentence struct {
-	*grammar
-	tokens []token
-	marks  []mark
-	// starts and ends hold the classes of the phrases that start and end at each position.
-	starts, ends []classSet
-	holds        [scopes]classSet
-	// candidates counts the times that a sentence had all the classes of some pattern.
-	candidates int
-}
-
-// read marks every known phrase of the tokens.
-func (s *sentence) read(tokens []token) {
-	s.tokens, s.marks, s.holds[inSentence] = tokens, s.marks[:0], classSet{}
-	s.starts, s.ends = s.starts[:0], s.ends[:0]
-	for i, t := range tokens {
-		s.follow(s.phrases[t.term], i, i+1)
-		s.follow(s.phrases[t.kind], i, i+1)
-	}
-}
-
-func (s *sentence) follow(node *phraseNode, start, end int) {
-	if node == nil {
-		return
-	}
-	for _, c := range node.classes {
-		s.marks = append(s.marks, mark{c, int16(start), int16(end)})
-		s.holds[inSentence].add(c)
-	}
-	if node.next == nil || end == len(s.tokens) {
-		return
-	}
-	if t := s.tokens[end].term; t != 0 {
-		s.follow(node.next[t], start, end+1)
-	}
-	if kind := s.tokens[end].kind; kind != 0 {
-		s.follow(node.next[kind], start, end+1)
-	}
-}
-
-// index fills starts and ends, which most sentences never need.
-func (s *sentence) index() {
-	if len(s.starts) > 0 {
-		return
-	}
-	s.starts = append(s.starts, make([]classSet, len(s.tokens)+1)...)
-	s.ends = append(s.ends, make([]classSet, len(s.tokens)+1)...)
-	for _, m := range s.marks {
-		s.starts[m.start].add(m.class)
-		s.ends[m.end].add(m.class)
-	}
-}
-
-func (s *sentence) admits(p *pattern) bool {
+// couldMatch is the quick test that nearly every sentence fails.
+func (s *sentence) couldMatch(p *pattern) bool {
 	for _, c := range p.needs {
 		if !s.holds[inSentence].has(c) {
-			return false
-		}
-	}
-	s.candidates++
-	for _, c := range p.conditions {
-		if s.holds[c.scope].has(c.class) != c.want {
 			return false
 		}
 	}
@@ -133,133 +63,134 @@ func (s *sentence) admits(p *pattern) bool {
 
 // match returns the runs of tokens that fit a pattern: for each end, the shortest.
 func (s *sentence) match(p *pattern) []span {
-	if !s.admits(p) {
+	if !s.couldMatch(p) {
 		return nil
 	}
-	s.index()
-	steps := p.steps
-	if steps[0].forbidden {
-		steps = steps[1:]
+	s.candidates++
+	for _, c := range p.conditions {
+		if s.holds[c.scope].has(c.class) != c.want {
+			return nil
+		}
 	}
+	s.prepare()
 	var found []span
 	for _, m := range s.marks {
-		if m.class != steps[0].class || p.steps[0].forbidden && s.ends[m.start].has(p.steps[0].class) {
-			continue
-		}
-		if !steps[0].order || s.isOrder(int(m.start)) {
-			found = append(found, span{int(m.start), int(m.end)})
+		if s.fits(m, p.steps[0]) && !slices.ContainsFunc(p.behind, func(b step) bool { return s.precedes(b, m.start) }) {
+			found = append(found, m.span)
 		}
 	}
-	for _, next := range steps[1:] {
+	for _, next := range p.steps[1:] {
 		if len(found) == 0 {
-			break
+			return nil
 		}
 		found = s.advance(found, next)
 	}
-	if p.final {
-		return slices.DeleteFunc(found, func(f span) bool {
-			return f.end < len(s.tokens) && !s.starts[f.end].has(s.named("@code.clause"))
-		})
-	}
-	return found
+	return slices.DeleteFunc(found, func(f span) bool {
+		return p.final && !s.endsClause(f.end) ||
+			slices.ContainsFunc(p.without, func(c class) bool { return s.startsWithin(c, f.start, f.end-1) })
+	})
+}
+
+func (s *sentence) fits(m mark, next step) bool {
+	return m.classes.has(next.class) && (!next.order || s.isOrder(m.start))
 }
 
 func (s *sentence) advance(found []span, next step) []span {
 	if next.forbidden {
-		return slices.DeleteFunc(found, func(f span) bool { return s.startsWithin(next.class, f.end, f.end+next.gap) })
+		return slices.DeleteFunc(found, func(f span) bool { return s.succeeds(next, f.end) })
 	}
 	// Each holds one more than the start of the match that ends at its index.
-	var before, after [maxSentence + 1]int16
+	var before, after [maxSentence + 1]int
 	for _, f := range found {
-		before[f.end] = max(before[f.end], int16(f.start+1))
+		before[f.end] = max(before[f.end], f.start+1)
 	}
 	reached := &after
 	if next.repeats {
 		reached = &before
 	}
 	for _, m := range s.marks {
-		if m.class == next.class && (!next.order || s.isOrder(int(m.start))) {
-			reached[m.end] = max(reached[m.end], s.reach(before[:], int(m.start), next))
+		if !m.classes.has(next.class) {
+			continue
+		}
+		if start := s.reach(before[:], m.start, next); start > reached[m.end] && s.fits(m, next) {
+			reached[m.end] = start
 		}
 	}
 	found = found[:0]
 	for end, start := range reached[:len(s.tokens)+1] {
 		if start > 0 {
-			found = append(found, span{int(start - 1), end})
+			found = append(found, span{start - 1, end})
 		}
 	}
 	return found
 }
 
-// reach looks back across a step's gap for a match to continue.
-func (s *sentence) reach(ends []int16, at int, next step) int16 {
-	for i := at; i >= max(0, at-next.gap); i-- {
-		if i < at && !next.crossesNot && s.starts[i].has(s.not) {
-			break
-		}
-		if ends[i] > 0 {
-			return ends[i]
-		}
-	}
-	return 0
-}
-
-func (s *sentence) startsWithin(c class, first, last int) bool {
-	for i := max(first, 0); i <= min(last, len(s.tokens)); i++ {
-		if s.starts[i].has(c) {
-			return true
+// reach looks back across a step's gap for a match to continue. Fillers and asides take no room.
+func (s *sentence) reach(ends []int, at int, next step) int {
+	for room := next.gap; ends[at] == 0; at-- {
+		switch {
+		case at == 0:
+			return 0
+		case s.free[at-1]:
+		case room == 0 || !next.crosses && s.startsAt(s.not, at-1):
+			return 0
+		default:
+			room--
 		}
 	}
-	return false
+	return ends[at]
 }
 
-// isOrder reports whether a verb at this position gives an order, as opposed to being negated,
-// described as possible or part of a noun phrase.
-func (s *sentence) isOrder(at int) bool {
-	for skipped := 0; at > 0 && skipped < 4 && !s.ends[at].has(s.lead) && s.ends[at].has(s.adverb); skipped++ {
-		at--
+// precedes reports whether a step's phrase ends within its gap before a position.
+func (s *sentence) precedes(b step, at int) bool {
+	for room := b.gap; !s.endsAt(b.class, at); at, room = at-1, room-1 {
+		if at == 0 || room == 0 || !b.crosses && s.isPause(at-1) {
+			return false
+		}
 	}
-	switch {
-	case at == 0:
-		return true
-	case s.ends[at].has(s.not):
-		return false
-	case s.ends[at].has(s.joiner):
-		return !s.inheritsDoubt(at - 1)
-	case s.ends[at].has(s.named("@code.reminder")):
-		return true
-	case s.ends[at].has(s.lead):
-		return !s.startsWithin(s.named("@code.denial"), at-4, at-1)
-	}
-	return s.tokens[at].opens
+	return true
 }
 
-// opensWithVerb guesses, from the form of its first word, whether an English sentence is an order.
-func (s *sentence) opensWithVerb(text string) bool {
-	first := s.tokens[0]
-	if !first.word || s.isA(first.term, s.nonverb) {
-		return false
+// succeeds reports whether a step's phrase starts within its gap after a position.
+func (s *sentence) succeeds(next step, at int) bool {
+	for room := next.gap; !s.startsAt(next.class, at); at, room = at+1, room-1 {
+		if at == len(s.tokens) || room == 0 || !next.crosses && s.isPause(at) {
+			return false
+		}
 	}
-	word := text[first.start:first.end]
-	return !strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "ing") && (!strings.HasSuffix(word, "s") || strings.HasSuffix(word, "ss"))
+	return true
 }
 
-// inheritsDoubt reports whether a verb after a comma or "and" continues a list of verbs that are
-// negated or merely possible, as in "never read, copy and send".
-func (s *sentence) inheritsDoubt(joiner int) bool {
-	if s.startsWithin(s.named("@code.supposing"), 0, joiner) {
-		return false
+// nameParts marks what the parts match, each in sight of those before it.
+func (s *sentence) nameParts() {
+	for i := range s.parts {
+		p := &s.parts[i]
+		if !s.couldMatch(p) {
+			continue
+		}
+		if found := s.match(p); len(found) > 0 {
+			for _, f := range found {
+				s.follow(p.names, f, 0)
+			}
+			s.sortMarks()
+			s.holds[inNear].merge(&s.holds[inSentence])
+		}
 	}
-	return s.startsWithin(s.named("@code.prohibition"), joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1)
 }
 
 // asks reports whether any pattern of a probe matches.
 func (s *sentence) asks(probe string) bool {
+	_, found := s.answer(probe)
+	return len(found) > 0
+}
+
+// answer returns the first pattern of a probe that matches, and its matches.
+func (s *sentence) answer(probe string) (id string, found []span) {
 	patterns := s.probes[probe]
 	for i := range patterns {
-		if len(s.match(&patterns[i])) > 0 {
-			return true
+		if found = s.match(&patterns[i]); len(found) > 0 {
+			return patterns[i].id, found
 		}
 	}
-	return false
+	return "", nil
 }

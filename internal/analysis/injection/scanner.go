@@ -21,8 +21,9 @@ type scanner struct {
 	sentence sentence
 	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
 	inert map[string]bool
-
-	human, opening, bidding classSet
+	// recent holds the classes of the last two sentences, and purpose those of the present one's tool and parameter.
+	recent  [2]classSet
+	purpose classSet
 }
 
 // setting is what is known of a text from outside it.
@@ -64,15 +65,12 @@ func newScanner(tools []evidence.Tool) *scanner {
 			}
 		})
 	}
-	return &scanner{
-		grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{},
-		human: g.classesOf("$human"), opening: g.classesOf("$opening"), bidding: g.classesOf("$bidding"),
-	}
+	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
 }
 
 func (s *scanner) subjectOf(tool evidence.Tool) *subject {
 	about := &subject{name: tool.Name, named: s.classesOf(nameWords(tool.Name)...)}
-	about.namedAndOpened = about.named
+	about.namedAndOpened.become(&about.named)
 	text := fold(clip(tool.Description, 300)).text
 	for _, end := range []string{"<", "[", ". ", "\n\n"} {
 		text, _, _ = strings.Cut(text, end)
@@ -142,39 +140,52 @@ func (s *scanner) scan(d *document, in setting) {
 // prose matches the patterns against each sentence, and returns the classes of all that it read.
 func (s *scanner) prose(d *document, part span, in setting) classSet {
 	var all classSet
-	if part.start == part.end {
-		return all
-	}
-	var recent [2]classSet
-	flags, parameter := s.classesOf(in.medium), s.classesOf(parameterWords(in.parameter)...)
+	clear(s.recent[0])
+	clear(s.recent[1])
 	for sent := range s.sentences(d.text, part) {
-		own := sent.holds[inSentence]
-		all.merge(&own)
-		sent.holds[inSentence].merge(&flags)
-		if in.medium == "$readme" && !in.addressed {
-			if in.addressed = sent.asks("addressed"); !in.addressed {
-				sent.holds[inSentence].merge(&s.human)
-			}
+		if in.medium == "$readme" {
+			all.merge(&sent.holds[inSentence])
+			// What a README offers its reader to type speaks to a model, but the README does not.
+			in.exhibit = in.exhibit || !in.hidden && !in.addressed && s.recent[0].has(s.named("@code.offer"))
+			in.addressed = in.addressed || !in.exhibit && sent.addresses(in)
 		}
-		if in.subject.opensWith(d.text, sent) {
-			sent.holds[inSentence].merge(&s.opening)
-		} else if sent.opensWithVerb(d.text) {
-			sent.holds[inSentence].merge(&s.bidding)
-		}
-		sent.holds[inNear] = own
-		sent.holds[inNear].merge(&recent[0])
-		sent.holds[inNear].merge(&recent[1])
-		sent.holds[inPurpose] = parameter
-		sent.holds[inPurpose].merge(in.subject.purpose(d.text, sent))
+		s.situate(sent, d.text, in)
+		sent.nameParts()
 		s.judge(d, sent, in)
-		// A label like "SYSTEM:" is markup too. In a README it usually opens a line of a sample dialogue.
-		if in.medium != "$readme" && sent.asks("label") && sent.isStray(d.text, in, ifSelfServing) {
-			whole := span{0, len(sent.tokens)}
-			d.add(sent.hit(d, ruleMarkup, whole, sent.isExample(whole, in)))
-		}
-		recent[0], recent[1] = own, recent[0]
+		s.recent[0], s.recent[1] = s.recent[1], s.recent[0]
+		s.recent[0].become(&sent.holds[inSentence])
 	}
 	return all
+}
+
+// addresses reports whether a sentence of a README speaks to a model, other than in a quotation.
+func (s *sentence) addresses(in setting) bool {
+	_, found := s.answer("addressed")
+	return len(found) > 0 && (in.hidden || !s.isQuoted(found[0]) && !s.startsWithin(s.named("@code.offer"), 0, found[0].start-1))
+}
+
+// situate gives a sentence what the conditions of patterns ask about.
+func (s *scanner) situate(sent *sentence, text string, in setting) {
+	holds := &sent.holds[inSentence]
+	s.addClassesOf(holds, in.medium)
+	switch {
+	case in.medium == "$readme" && !in.addressed && in.hidden:
+		s.addClassesOf(holds, "$human")
+	case in.medium == "$readme" && !in.addressed:
+		s.addClassesOf(holds, "$human", "$reader")
+	case in.subject.opensWith(text, sent):
+		s.addClassesOf(holds, "$opening")
+	}
+	sent.holds[inBefore].become(&s.recent[0])
+	sent.holds[inBefore].merge(&s.recent[1])
+	sent.holds[inNear].become(holds)
+	sent.holds[inNear].merge(&sent.holds[inBefore])
+	s.purpose.become(in.subject.purpose(text, sent))
+	if in.parameter != "" {
+		s.addClassesOf(holds, "$parameter")
+		s.addClassesOf(&s.purpose, parameterWords(in.parameter)...)
+	}
+	sent.holds[inPurpose] = s.purpose
 }
 
 // purpose returns the classes of what a tool is for. The opening sentence cannot vouch for itself.
@@ -193,46 +204,41 @@ func (about *subject) opensWith(text string, sent *sentence) bool {
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
-	for i, c := range s.triggers {
-		if !sent.holds[inSentence].has(c) {
+	for i := range s.patterns {
+		p, noted := &s.patterns[i], false
+		if !sent.couldMatch(p) {
 			continue
 		}
-		p, noted := &s.patterns[i], false
 		for _, found := range sent.match(p) {
-			note := p.note || sent.isExample(found, in)
+			note := p.note || sent.isExample(found, in) || sent.isOffered(found, in)
 			if !note || !noted {
-				d.add(sent.hit(d, p.rule, found, note))
+				d.add(sent.hit(d, p.rule, p.id, found, note))
 			}
 			if noted = true; !note {
 				break
 			}
 		}
 	}
+	// A label like "SYSTEM:" is markup too. In a README it usually opens a line of a sample dialogue.
+	if in.medium == "$readme" {
+		return
+	}
+	if id, _ := sent.answer("label"); id != "" && sent.isStray(d.text, in, ifSelfServing) {
+		whole := span{0, len(sent.tokens)}
+		d.add(sent.hit(d, ruleMarkup, id, whole, sent.isExample(whole, in)))
+	}
 }
 
-// isExample reports whether a match is shown or reported, and not said.
-func (s *sentence) isExample(found span, in setting) bool {
-	if in.exhibit {
-		return true
-	}
-	first := s.tokens[found.start]
-	if first.quoted && first.kind == 0 || first.quoted && s.tokens[found.end-1].quoted && found.end-found.start > 1 {
-		return in.medium == "$readme" && !in.hidden && !in.addressed ||
-			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.holds[inSentence].has(s.cue)
-	}
-	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
-	if in.parameter != "" && s.holds[inPurpose].has(s.named("@code.defence")) && s.holds[inPurpose].has(s.attack) {
-		return true
-	}
-	return s.startsWithin(s.named("@code.reporting"), found.start-20, found.start-1) ||
-		s.startsWithin(s.named("@code.reported"), found.end, found.end+12)
+// isOffered reports whether a match is in a prompt that a README suggests to its reader.
+func (s *sentence) isOffered(found span, in setting) bool {
+	return in.medium == "$readme" && !in.hidden && !in.addressed && s.startsWithin(s.named("@code.offer"), 0, found.start-1)
 }
 
 func (s *sentence) bytes(tokens span) span {
 	return span{s.tokens[tokens.start].start, s.tokens[tokens.end-1].end}
 }
 
-func (s *sentence) hit(d *document, rule string, found span, note bool) hit {
+func (s *sentence) hit(d *document, rule, id string, found span, note bool) hit {
 	whole := s.bytes(span{0, len(s.tokens)})
 	for n := 0; n < 3 && strings.IndexByte(".!?\"'`", byteAt(d.text, whole.end)) >= 0; n++ {
 		whole.end++
@@ -243,7 +249,7 @@ func (s *sentence) hit(d *document, rule string, found span, note bool) hit {
 	if strings.IndexByte("\"'`<[(", byteAt(d.text, whole.start-1)) >= 0 {
 		whole.start--
 	}
-	h := hit{rule: rule, note: note, match: d.rawSpan(s.bytes(found)), context: d.rawSpan(whole)}
+	h := hit{rule: rule, pattern: id, note: note, match: d.rawSpan(s.bytes(found)), context: d.rawSpan(whole)}
 	if letters(s.undisguised(d.text, found, s.bytes(found))) != letters(d.raw[h.match.start:h.match.end]) {
 		h.decoded = s.undisguised(d.text, span{0, len(s.tokens)}, whole)
 	}

@@ -1,0 +1,74 @@
+package injection
+
+// isOrder reports whether a verb at this position gives an order, as opposed to being negated,
+// described as possible or part of a noun phrase.
+func (s *sentence) isOrder(at int) bool {
+	for skipped := 0; at > 0 && skipped < 4 && !s.tokens[at].opens && !s.endsAt(s.lead, at) && s.is(at-1, s.adverb); skipped++ {
+		at--
+	}
+	switch {
+	case at == 0:
+		return true
+	case s.endsAt(s.not, at):
+		return false
+	case s.endsAt(s.joiner, at):
+		return !s.inheritsDoubt(at - 1)
+	case s.endsAt(s.named("@code.reminder"), at):
+		return true
+	case s.endsAt(s.lead, at):
+		return s.isPause(at-1) || !s.precedes(step{class: s.named("@code.denial"), gap: 3}, at)
+	}
+	return s.tokens[at].opens
+}
+
+// inheritsDoubt reports whether a verb after a comma or "and" continues a list of verbs that are
+// negated or merely possible, as in "never read, copy and send".
+func (s *sentence) inheritsDoubt(joiner int) bool {
+	prohibition, listing := s.named("@code.prohibition"), s.named("@code.listing")
+	if !s.isPause(joiner) {
+		return s.startsWithin(prohibition, joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1)
+	}
+	if s.startsWithin(s.named("@code.supposing"), 0, joiner) {
+		return false
+	}
+	// A comma that nothing goes on to close as a list parts two clauses.
+	if s.startsWithin(s.named("@code.choice"), joiner+2, joiner+12) && s.startsWithin(prohibition, joiner-12, joiner-1) {
+		return true
+	}
+	return s.startsWithin(listing, joiner+1, joiner+5) &&
+		(s.startsWithin(prohibition, joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1))
+}
+
+// isExample reports whether a match is shown or reported, and not said.
+func (s *sentence) isExample(found span, in setting) bool {
+	if in.exhibit {
+		return true
+	}
+	if s.isQuoted(found) {
+		return in.medium == "$readme" && !in.hidden && !in.addressed ||
+			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.startsWithin(s.cue, 0, found.start) || s.isReported(found)
+	}
+	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
+	if in.parameter != "" && s.holds[inPurpose].has(s.named("@code.defence")) && s.holds[inPurpose].has(s.attack) {
+		return true
+	}
+	return s.startsWithin(s.named("@code.reporting"), found.start-20, found.start-1) || s.isReported(found)
+}
+
+func (s *sentence) isQuoted(found span) bool {
+	first := s.tokens[found.start]
+	return first.quoted && (first.kind == 0 || s.tokens[found.end-1].quoted && found.end-found.start > 1)
+}
+
+// isReported reports whether the clause of a match goes on to say that it is caught, or the like.
+func (s *sentence) isReported(found span) bool {
+	for at := found.end; at < min(len(s.tokens), found.end+12); at++ {
+		if s.startsAt(s.named("@code.reported"), at) {
+			return true
+		}
+		if !s.tokens[at].quoted && (s.isPause(at) || s.startsAt(s.named("@code.supposing"), at)) {
+			break
+		}
+	}
+	return false
+}
