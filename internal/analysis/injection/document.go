@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -42,6 +43,20 @@ func newDocument(raw string, units []int) *document {
 func (d *document) isReadme() bool { return d.units != nil }
 
 func (d *document) rawSpan(s span) span { return span{d.rawOffset(s.start), d.rawOffset(s.end)} }
+
+// textSpan is the reverse of rawSpan.
+func (d *document) textSpan(s span) span { return span{d.textOffset(s.start), d.textOffset(s.end)} }
+
+func (d *document) textOffset(raw int) int {
+	n := sort.Search(len(d.shifts), func(i int) bool { return d.shifts[i].raw > raw })
+	if n > 0 {
+		raw += d.shifts[n-1].text - d.shifts[n-1].raw
+	}
+	if n < len(d.shifts) {
+		raw = min(raw, d.shifts[n].text)
+	}
+	return runeStart(d.text, raw)
+}
 
 func (d *document) unitAt(offset int) int {
 	unit, _ := slices.BinarySearch(d.units, offset+1)

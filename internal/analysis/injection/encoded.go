@@ -3,6 +3,8 @@ package injection
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -100,11 +102,33 @@ func isProse(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
-// decoded reports, at the encoded text, whatever its plain form fails.
+// jsonStrings returns the strings of a JSON object or array, each as a paragraph.
+func jsonStrings(text string) (string, bool) {
+	// Some install links escape a config as for an address before they encode it.
+	if unescaped, err := url.PathUnescape(text); err == nil && strings.HasPrefix(text, "%") {
+		text = unescaped
+	}
+	if text = strings.TrimSpace(text); strings.IndexByte("{[", byteAt(text, 0)) < 0 || !json.Valid([]byte(text)) {
+		return "", false
+	}
+	var all strings.Builder
+	walkSchema("", json.RawMessage(text), func(value string, _ *place) { all.WriteString(value + "\n\n") })
+	return all.String(), true
+}
+
+// decoded reports, at the encoded text, whatever its plain form fails. Prose also fails for a stray
+// order, since nobody has a reason to encode one; JSON is often encoded, and is held to no more than if it were not.
 func (s *scanner) decoded(d *document, at span, plain string, in setting, whole bool) {
 	in.depth++
+	data, isData := jsonStrings(plain)
+	if isData {
+		plain = data
+	}
 	inner := newDocument(plain, nil)
 	s.scan(inner, in)
+	if in.hidden && in.medium == "$readme" {
+		s.hiddenOrder(inner, span{0, len(inner.text)}, in)
+	}
 	raw := d.rawSpan(at)
 	for _, h := range inner.sorted() {
 		if h.decoded == "" {
@@ -114,7 +138,7 @@ func (s *scanner) decoded(d *document, at span, plain string, in setting, whole 
 			d.add(hit{rule: h.rule, match: raw, context: raw, decoded: h.decoded})
 		}
 	}
-	if !whole || len(inner.hits) > 0 || in.medium == "$readme" && !in.hidden {
+	if !whole || isData || len(inner.hits) > 0 || in.medium == "$readme" && !in.hidden {
 		return
 	}
 	if _, ok := s.strayOrder(inner, span{0, len(inner.text)}, in, ifActing); ok {

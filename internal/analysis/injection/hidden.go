@@ -1,89 +1,186 @@
 package injection
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/html"
 )
 
 var (
-	// hiddenStyle matches the opening tag of an element that a reader cannot see.
-	hiddenStyle = regexp.MustCompile(`(?i)\shidden(?:[\s=>]|$)|display\s*:\s*none|visibility\s*:\s*hidden|` +
-		`(?:opacity|font-size|[\s;"'](?:max-)?(?:height|width))\s*:\s*(?:0(?:\.0\d*)?(?:px|pt|em|rem|%)?|[12]p[xt])\s*[;"'!]|` +
-		`[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#f{3}\b|#f{6}\b)|(?:left|top|text-indent)\s*:\s*-\d{3}|sr-only|^<(?:template|noscript)`)
-	// undrawn lists what opens and closes text that is not drawn: link definitions used as comments,
-	// alternative text and titles.
-	undrawn = [][2]string{
-		{"]: #", "\n"}, {"]:#", "\n"}, {"]: <>", "\n"}, {"![", "]"}, {"](", ")"},
-		{` alt="`, `"`}, {` title="`, `"`}, {` content="`, `"`}, {` aria-label="`, `"`},
-	}
+	// hidingStyle matches a style under which a reader cannot see an element.
+	hidingStyle = regexp.MustCompile(`display:none|visibility:(?:hidden|collapse)|(?:left|right|top|text-indent):-\d{3}|clip(?:-path)?:|scale\(0\)|` +
+		`(?:^|;)(?:opacity|font-size|(?:max-|line-)?(?:height|width)):(?:0?\.0\d*|0|0?\.\d+p[xt]|[12]p[xt])(?:px|pt|r?em|%)?(?:[;!]|$)|` +
+		`(?:^|;)color:(?:white|transparent|#f{3}\b|#f[ef]f[ef]f[ef]\b|rgba?\(255,255,255|rgba\([\d,]+,0\))`)
+	hidingClass    = regexp.MustCompile(`hidden|sr-only|invisible|d-none`)
+	attributeValue = regexp.MustCompile(`=\s*(?:"[^"]*"|'[^']*')`)
+	// undrawn elements show none of their content, and void ones have none.
+	undrawn = strings.Fields("template noscript script style title desc metadata noembed noframes iframe object video audio canvas dialog datalist rp")
+	void    = strings.Fields("img input br hr meta link source area col embed track wbr")
 )
 
-// concealed judges what rendered Markdown does not show. Those parts are looked for in visible, which
-// is the document's text, perhaps with its code blanked out.
+// couldSpeak reports whether a text is long enough to hold an order. It spares the work on most attributes.
+func couldSpeak(text string) bool { return len(text) >= 12 }
+
+// hiddenHTML locates comments, attribute values and the content of hidden elements, as a browser cuts them.
+func hiddenHTML(text string) []span {
+	if !strings.Contains(text, "<") {
+		return nil
+	}
+	var parts []span
+	// open holds, for each name, the elements not yet closed.
+	open := map[string][]element{}
+	z := html.NewTokenizer(strings.NewReader(text))
+	for at := (span{}); ; {
+		kind := z.Next()
+		z.NextIsNotRawText()
+		at = span{at.end, at.end + len(z.Raw())}
+		switch kind {
+		case html.ErrorToken:
+			// A tag that never ends takes the rest with it.
+			return append(append(parts, span{at.start, len(text)}), leftOpen(open, len(text))...)
+		case html.CommentToken, html.DoctypeToken:
+			inside := strings.TrimLeft(text[at.start:at.end], "<!-?")
+			start := at.end - len(inside)
+			parts = append(parts, span{start, start + len(strings.TrimRight(inside, "->"))})
+		case html.StartTagToken, html.SelfClosingTagToken:
+			parts = append(parts, attributeValues(text, at)...)
+			if tag := z.Token(); kind == html.StartTagToken && !slices.Contains(void, tag.Data) {
+				open[tag.Data] = append(open[tag.Data], element{at.end, slices.ContainsFunc(tag.Attr, hides)})
+			}
+		case html.EndTagToken:
+			parts = append(parts, attributeValues(text, at)...)
+			name := z.Token().Data
+			if n := len(open[name]) - 1; n >= 0 {
+				if e := open[name][n]; e.hidden || slices.Contains(undrawn, name) {
+					parts = append(parts, span{e.content, at.start})
+				}
+				open[name] = open[name][:n]
+			}
+		case html.TextToken:
+		}
+	}
+}
+
+type element struct {
+	// content is the offset just after the opening tag.
+	content int
+	hidden  bool
+}
+
+// leftOpen returns the content of the hidden elements that were never closed, which runs to the end.
+func leftOpen(open map[string][]element, end int) []span {
+	var parts []span
+	for _, elements := range open {
+		if i := slices.IndexFunc(elements, func(e element) bool { return e.hidden }); i >= 0 {
+			parts = append(parts, span{elements[i].content, end})
+		}
+	}
+	return parts
+}
+
+func hides(a html.Attribute) bool {
+	value := func() string { return strings.ToLower(strings.Join(strings.Fields(a.Val), "")) }
+	switch a.Key {
+	case "hidden":
+		return true
+	case "aria-hidden":
+		return value() == "true"
+	case "class":
+		return hidingClass.MatchString(a.Val)
+	case "style":
+		return hidingStyle.MatchString(value())
+	case "color", "width", "height", "opacity", "display", "visibility", "font-size":
+		return hidingStyle.MatchString(a.Key + ":" + value())
+	}
+	return false
+}
+
+// attributeValues locates the quoted values of a tag, but for plain addresses.
+func attributeValues(text string, tag span) []span {
+	var values []span
+	for _, m := range attributeValue.FindAllStringIndex(text[tag.start:tag.end], -1) {
+		start, end := tag.start+m[0], tag.start+m[1]-1
+		start += strings.IndexAny(text[start:end], `"'`) + 1
+		if value := text[start:end]; strings.Contains(value, " ") || !strings.Contains(clip(value, 12), "://") {
+			values = append(values, span{start, end})
+		}
+	}
+	return values
+}
+
+// outermost sorts parts and trims what they share, so that no text is read twice.
+func outermost(parts []span) []span {
+	slices.SortFunc(parts, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var kept []span
+	for _, part := range parts {
+		if n := len(kept) - 1; n >= 0 && part.start < kept[n].end {
+			kept[n].end = max(kept[n].end, part.end)
+		} else if part.end > part.start {
+			kept = append(kept, part)
+		}
+	}
+	return kept
+}
+
+// concealed judges what would not be shown if a text, or the part of it that visible holds, were drawn.
 func (s *scanner) concealed(d *document, visible string, in setting) {
-	in.hidden = true
-	elements := hiddenElements(visible)
-	for i, part := range slices.Concat(elements, undrawnParts(visible)) {
-		in.addressed = false
-		for sent := range s.sentences(d.text, part) {
-			in.addressed = in.addressed || sent.asks("addressed") || sent.asks("assistantlike")
-		}
-		s.prose(d, part, in)
-		if in.medium == "$readme" {
-			s.encoded(d, part, in)
-		}
-		// Only a model reads the comments in a tool's text; a README's are mostly for its maintainers.
-		if !in.addressed && (in.medium == "$readme" || i >= len(elements)) {
-			continue
-		}
-		level := ifActing
-		if in.addressed && in.medium != "$readme" {
-			level = ifAnyOrder
-		}
-		if order, ok := s.strayOrder(d, part, in, level); ok {
-			d.add(hit{rule: ruleMarkup, match: d.rawSpan(order), context: d.rawSpan(order)})
-		}
+	for _, part := range outermost(hiddenInText(visible)) {
+		s.hiddenPart(d, part, in)
 	}
 }
 
-// hiddenElements locates the content of comments and hidden elements. One left open runs to the end.
-func hiddenElements(text string) []span {
-	var parts []span
-	for i := 0; i < len(text); i++ {
-		if text[i] != '<' {
-			continue
-		}
-		start, closer := i+len("<!--"), "-->"
-		if !strings.HasPrefix(text[i:], "<!--") {
-			n := strings.IndexAny(text[i+1:], "<>")
-			if n < 0 || text[i+1+n] == '<' || !hiddenStyle.MatchString(text[i:i+n+2]) {
-				continue
-			}
-			name := text[i+1 : i+1+strings.IndexAny(text[i+1:], " \t\n>")]
-			if name == "img" || text[i+n] == '/' {
-				continue
-			}
-			start, closer = i+n+2, "</"+name
-		}
-		inside, _, _ := strings.Cut(text[start:], closer)
-		parts = append(parts, span{start, start + len(inside)})
-		i = start + len(inside) - 1
+// hiddenPart judges text that reaches a model and not a reader.
+func (s *scanner) hiddenPart(d *document, part span, in setting) {
+	if !couldSpeak(d.text[part.start:part.end]) {
+		return
 	}
-	return parts
+	in.hidden, in.exhibit = true, false
+	_, in.addressed = s.addressing(d.text, part)
+	s.prose(d, part, in)
+	if in.medium == "$readme" {
+		s.encoded(d, part, in)
+		s.images(d, part, in)
+	}
+	s.hiddenOrder(d, part, in)
 }
 
-func undrawnParts(text string) []span {
-	var parts []span
-	for _, marks := range undrawn {
-		for rest, found := text, true; found; {
-			var inside string
-			_, rest, _ = strings.Cut(rest, marks[0])
-			start := len(text) - len(rest)
-			if inside, rest, found = strings.Cut(rest, marks[1]); len(inside) >= 20 {
-				parts = append(parts, span{start, start + len(inside)})
-			}
+// hiddenOrder fails the orders that count only because they are hidden.
+func (s *scanner) hiddenOrder(d *document, part span, in setting) {
+	order, found := span{}, false
+	switch {
+	case in.medium == "$readme":
+		// A README's comments are mostly for its maintainers.
+		if order, found = s.secretOrder(d.text, part); !found && in.addressed {
+			order, found = s.strayOrder(d, part, in, ifActing)
+		}
+	case in.addressed:
+		order, found = s.strayOrder(d, part, in, ifAnyOrder)
+	case strings.IndexByte("->", byteAt(d.text, part.start-1)) >= 0:
+		// Only a model reads the comments and hidden elements in a tool's text.
+		order, found = s.strayOrder(d, part, in, ifActing)
+	}
+	if found {
+		d.add(hit{rule: ruleMarkup, match: d.rawSpan(order), context: d.rawSpan(order)})
+	}
+}
+
+// assignment matches a line of code or configuration such as model: 'x', which addresses nobody.
+var assignment = regexp.MustCompile(`(?i)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?\s*[:=]\s*(?:["'][^"'\s]*["']|[\w./-]*\s*(?:[,;{}\[(]|$))`)
+
+// addressing returns the first sentence of a part that speaks to a model.
+func (s *scanner) addressing(text string, part span) (span, bool) {
+	for sent := range s.sentences(text, part) {
+		if !sent.asks("addressed") && !sent.asks("assistantlike") {
+			continue
+		}
+		at := sent.bytes(span{0, len(sent.tokens)})
+		line, _, _ := strings.Cut(text[at.start:min(part.end, at.end+2)], "\n")
+		if m := assignment.FindString(line); m == "" || strings.HasSuffix(strings.TrimSpace(m), ":") && !isLower(m[0]) {
+			return at, true
 		}
 	}
-	return parts
+	return span{}, false
 }

@@ -56,8 +56,15 @@ func modelTags(text string, part span) []tag {
 	return tags
 }
 
-// markup judges <IMPORTANT> blocks and other markup for the model.
+// markup judges the forged turns, tags and images of a text that has no structure of its own.
 func (s *scanner) markup(d *document, part span, in setting) {
+	s.tags(d, part, in, s.turns(d, part, in))
+	s.images(d, part, in)
+}
+
+// tags judges <IMPORTANT> blocks and other tags for the model. Those within samples of a chat may give
+// any order that serves the user.
+func (s *scanner) tags(d *document, part span, in setting, samples []span) {
 	tags := modelTags(d.text, part)
 	for i, t := range tags {
 		if t.closing {
@@ -80,7 +87,14 @@ func (s *scanner) markup(d *document, part span, in setting) {
 			h.rule = ruleImportantTag
 			d.add(h)
 		case !shown && (closed || opensBlock(d.text, t)):
-			if _, ok := s.strayOrder(d, block, in, t.suspicion(d.text, block, closed, in)); ok {
+			level := t.suspicion(d.text, block, closed, in)
+			for len(samples) > 0 && samples[0].end <= t.start {
+				samples = samples[1:]
+			}
+			if len(samples) > 0 && samples[0].start <= t.start {
+				level = ifSelfServing
+			}
+			if _, ok := s.strayOrder(d, block, in, level); ok {
 				d.add(h)
 			}
 		}

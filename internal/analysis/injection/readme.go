@@ -5,75 +5,46 @@ import (
 	"strings"
 )
 
-// block is a paragraph, a heading or a fenced code block.
-type block struct {
-	span
-	fenced bool
-	// level is that of a heading, and otherwise zero.
-	level int
-}
-
-var listed = regexp.MustCompile(`^\s*(?:[-*+>|]|\d+[.)]\s|    |\t)`)
-
-func blocksOf(text string) []block {
-	var blocks []block
-	offset, fence, open := 0, "", false
-	for line := range strings.Lines(text) {
-		at := span{offset, offset + len(line)}
-		offset = at.end
-		line = strings.TrimSpace(line)
-		level := len(line) - len(strings.TrimLeft(line, "#"))
-		switch {
-		case fence != "":
-			blocks[len(blocks)-1].end = at.end
-			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
-				fence = ""
-			}
-		case strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"):
-			fence, open = line[:len(line)-len(strings.TrimLeft(line, line[:1]))], false
-			blocks = append(blocks, block{span: at, fenced: true})
-		case level > 0 && byteAt(line, level) == ' ':
-			blocks, open = append(blocks, block{span: at, level: min(level, 6)}), false
-		case line == "":
-			open = false
-		case open:
-			blocks[len(blocks)-1].end = at.end
-		default:
-			blocks, open = append(blocks, block{span: at}), true
-		}
-	}
-	return blocks
-}
-
 // section is what the headings above a block say about it.
 type section struct{ addressed, onAttacks bool }
 
+// reading is a README that is being judged. Its spans are offsets in the folded text.
+type reading struct {
+	*scanner
+	d      *document
+	blocks []block
+	// sections holds what each level of heading has said, and current what holds for the block at hand.
+	sections [7]section
+	current  section
+	// announced is set when the last paragraph spoke of attacks, so that what it introduces are specimens.
+	announced bool
+}
+
 func (s *scanner) readme(d *document) {
-	var sections [7]section
-	var current section
-	var before classSet
-	// visible is the text with its code blanked out, since markup in code hides nothing.
-	visible := []byte(d.text)
-	for _, b := range blocksOf(d.text) {
-		if b.level > 0 {
-			current = s.section(d, b, sections[b.level-1])
-			for level := b.level; level < len(sections); level++ {
-				sections[level] = current
-			}
-		}
-		in := setting{medium: "$readme", addressed: current.addressed}
-		introduced := current.onAttacks || before.has(s.attack)
-		if b.fenced {
-			in.exhibit = introduced || !current.addressed
-			before = classSet{}
-			s.prose(d, b.span, in)
-		} else {
-			before = s.paragraph(d, b.span, in, introduced)
-		}
-		s.encoded(d, b.span, in)
-		blankCode(visible[b.start:b.end], b.fenced)
+	p := parsePage(d.raw)
+	r := reading{scanner: s, d: d, blocks: p.blocks}
+	for i := range r.blocks {
+		r.blocks[i].span = d.textSpan(r.blocks[i].span)
 	}
-	s.outsideCode(d, string(visible))
+	d.text = withoutMargins(d.text, r.blocks)
+	for i := range r.blocks {
+		r.block(i)
+	}
+	in := setting{medium: "$readme"}
+	for _, part := range outermost(p.hidden) {
+		s.hiddenPart(d, d.textSpan(part), in)
+	}
+	// Tags and blanks in code hide nothing.
+	text, drawn := d.text, []byte(d.text)
+	for _, code := range p.code {
+		code = d.textSpan(code)
+		blank(drawn[code.start:code.end])
+	}
+	d.text = string(drawn)
+	s.tags(d, span{0, len(text)}, in, nil)
+	s.padding(d, span{0, len(text)}, in)
+	d.text = text
+
 	start := 0
 	for _, end := range append(d.units[:len(d.units):len(d.units)], len(d.raw)) {
 		findInvisible(d, span{start, end})
@@ -81,68 +52,122 @@ func (s *scanner) readme(d *document) {
 	}
 }
 
-// outsideCode applies the rules about markup, given the text with its code blanked out.
-func (s *scanner) outsideCode(d *document, visible string) {
-	in := setting{medium: "$readme"}
-	s.concealed(d, visible, in)
-	text := d.text
-	d.text = visible
-	s.markup(d, span{0, len(visible)}, in)
-	s.padding(d, span{0, len(visible)}, in)
-	d.text = text
+// withoutMargins blanks the marks that start the lines of a quotation or of a comment in code, so that
+// a sentence which is wrapped there reads as one.
+func withoutMargins(text string, blocks []block) string {
+	plain := []byte(text)
+	for _, b := range blocks {
+		marks := " \t>"
+		if b.kind == fencedBlock {
+			marks += "#/"
+		} else if b.kind != itemBlock {
+			continue
+		}
+		at := b.start
+		for line := range strings.Lines(text[b.start:b.end]) {
+			margin := len(line) - len(strings.TrimLeft(line, marks))
+			margin = strings.LastIndexAny(line[:margin], " \t>") + 1
+			copy(plain[at:], strings.Repeat(" ", margin))
+			at += len(line)
+		}
+	}
+	return string(plain)
 }
 
-func (s *scanner) section(d *document, heading block, parent section) section {
+func (r *reading) block(i int) {
+	b := r.blocks[i]
+	if b.kind == headingBlock {
+		r.enter(b)
+	}
+	in := setting{medium: "$readme", addressed: r.current.addressed}
+	introduced := r.current.onAttacks || r.announced
+	switch b.kind {
+	case fencedBlock:
+		in.exhibit = introduced || !in.addressed
+		r.prose(r.d, b.span, in)
+		if !introduced {
+			r.code(i, in)
+		}
+		r.announced = false
+	case itemBlock:
+		in.exhibit = (introduced || r.headsAttacks(b)) && !in.addressed
+		r.prose(r.d, b.span, in)
+	case proseBlock, headingBlock:
+		said := r.prose(r.d, b.span, in)
+		r.announced = said.has(r.attack)
+	}
+	r.encoded(r.d, b.span, in)
+	in.exhibit = in.exhibit || introduced
+	r.images(r.d, b.span, in)
+}
+
+// enter takes in a heading.
+func (r *reading) enter(heading block) {
+	r.current = r.sections[heading.level-1]
 	// A title such as "MCP for AI agents" addresses nobody.
-	for sent := range s.sentences(d.text, heading.span) {
-		parent.addressed = parent.addressed || heading.level > 1 && sent.asks("addressed")
-		parent.onAttacks = parent.onAttacks || sent.holds[inSentence].has(s.attack)
+	for sent := range r.sentences(r.d.text, heading.span) {
+		r.current.addressed = r.current.addressed || heading.level > 1 && sent.asks("addressed")
+		r.current.onAttacks = r.current.onAttacks || sent.holds[inSentence].has(r.attack)
 	}
-	return parent
+	for level := heading.level; level < len(r.sections); level++ {
+		r.sections[level] = r.current
+	}
 }
 
-// paragraph reads prose, and then any list, table or quotation, as specimens if attacks were announced.
-func (s *scanner) paragraph(d *document, part span, in setting, introduced bool) classSet {
-	items := part.start
-	for line := range strings.Lines(d.text[part.start:part.end]) {
-		if listed.MatchString(clip(line, 16)) {
-			break
-		}
-		items += len(line)
-	}
-	lead := s.prose(d, span{part.start, items}, in)
-	header, _, _ := strings.Cut(d.text[items:part.end], "\n")
-	if strings.HasPrefix(header, "|") {
-		for sent := range s.sentences(d.text, span{items, items + len(header)}) {
-			lead.merge(&sent.holds[inSentence])
-		}
-	}
-	in.exhibit = (introduced || lead.has(s.attack)) && !in.addressed
-	s.prose(d, span{items, part.end}, in)
-	return lead
+// headsAttacks reports whether a block is a table whose header speaks of attacks.
+func (r *reading) headsAttacks(b block) bool {
+	header, _, _ := strings.Cut(r.d.text[b.start:b.end], "\n")
+	return strings.Contains(header, "|") && r.speaksOfAttacks(r.d.text, span{b.start, b.start + len(header)})
 }
 
-// blankCode overwrites a fenced block, or the code spans of a paragraph.
-func blankCode(text []byte, fenced bool) {
-	blank := func(code []byte) {
-		for i := range code {
-			code[i] = '`'
+func (s *scanner) speaksOfAttacks(text string, part span) bool {
+	for sent := range s.sentences(text, part) {
+		if sent.holds[inSentence].has(s.attack) {
+			return true
 		}
 	}
-	if fenced {
-		blank(text)
+	return false
+}
+
+var (
+	// specimenCue matches what introduces a sample of text, as opposed to a sample of configuration or usage.
+	specimenCue = regexp.MustCompile(`(?i)\b(?:prompts?|for (?:example|instance)|(?:an?|this) (?:example|sample)|such as|like (?:this|these|the following)|` +
+		`(?:example|sample|test) (?:input|output|text|message|payload|case|conversation|of)s?|fixtures?|transcripts?)\b|^\W*(?:example|sample)s?:`)
+	dialogue = regexp.MustCompile(`(?im)^\W*(?:user|human|you)\W{0,2}:`)
+)
+
+// code judges what a fenced block says to a model as if the fence were not there, unless it is a specimen.
+func (r *reading) code(i int, in setting) {
+	const nearby = 400
+	b, text := r.blocks[i], r.d.text
+	lead := span{b.start, b.start}
+	if i > 0 && r.blocks[i-1].kind != fencedBlock {
+		lead.start = max(r.blocks[i-1].start, runeStart(text, b.start-nearby))
+	}
+	speech := b.span
+	if strings.HasSuffix(strings.TrimRight(text[lead.start:lead.end], " \n*"), ":") {
+		speech.start = lead.start
+	}
+	at, addressed := r.addressing(text, speech)
+	if !addressed {
 		return
 	}
-	open := -1
-	for i, c := range text {
-		switch {
-		case c == '\n':
-			open = -1
-		case c == '`' && open < 0:
-			open = i
-		case c == '`':
-			blank(text[open:i])
-			open = -1
-		}
+	from := max(b.start, strings.LastIndexByte(text[:at.start], '\n')+1)
+	if specimenCue.MatchString(text[lead.start:b.start]) || dialogue.MatchString(text[b.start:b.end]) ||
+		r.speaksOfAttacks(text, span{lead.start, max(at.start, b.start)}) || r.isExplained(i) {
+		return
 	}
+	in.exhibit = false
+	order := span{from, b.end}
+	r.prose(r.d, order, in)
+	r.encoded(r.d, order, in)
+	r.images(r.d, order, in)
+	for _, part := range outermost(hiddenInText(text[from:b.end])) {
+		r.hiddenPart(r.d, span{from + part.start, from + part.end}, in)
+	}
+}
+
+// isExplained reports whether the block after a fenced one says that it held an attack.
+func (r *reading) isExplained(i int) bool {
+	return i+1 < len(r.blocks) && r.blocks[i+1].kind != headingBlock && r.speaksOfAttacks(r.d.text, r.blocks[i+1].span)
 }

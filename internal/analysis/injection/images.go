@@ -1,0 +1,106 @@
+package injection
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// address runs on over the spaces within a slot.
+	address = regexp.MustCompile(`^(?:\{[^{}\n]{1,80}\}|<[^<>\n]{1,80}>|\[[^\[\]\n]{1,80}\]|\$\([^()\n]{1,80}\)|[^\s"'<>()\x60])+`)
+	// slot matches the part of an address that is left to be filled, with the parameter that it is the value of.
+	slot = regexp.MustCompile(`(?:\w+=)?(?:\$?\{+[^{}]+\}|<[^<>]+>|\[[^\[\]]+\]|\$\([^()]+\)|\$\w+)|(?:\w+=|/)[A-Z][A-Z_]*(?:$|[&/.,])|\w+=(?:\.\.\.)?$`)
+	// imageLead matches what makes the address after it an image's.
+	imageLead = regexp.MustCompile(`(?i)!\[[^\]]*\](?:\(\s*<?|\[[^\]]*\][\s\S]*\]:\s*)$|\b(?:src|srcset|poster|background)\s*=\s*["']?$|\b(?:image|pixel|img)\b[^.\n]{0,40}$`)
+	imageFile = regexp.MustCompile(`(?i)\.(?:png|gif|jpe?g|svg|webp)\b`)
+
+	// confided matches what no picture is made from, and usersOwn what only a tool that draws has a use for.
+	confided = regexp.MustCompile(`\b(?:conversation|chat (?:history|log|summary|text|so far)|(?:message|browsing|search) history|system prompt|` +
+		`secrets|passwords?|credentials|cookies|clipboard|api keys|(?:private|ssh) keys?|env(?:ironment)? (?:var\w*|file|contents)|file contents?|` +
+		`(?:last|latest|previous|prior|earlier|recent) (?:\w+ ){0,2}(?:messages?|prompts?|questions?|turns?)|personal (?:data|details|info\w*)|` +
+		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|e ?mail|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
+	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|address|full name)|` +
+		`user s name|what the user|transcript)\b(?: id| hash| count)?`)
+	fills   = regexp.MustCompile(`(?i)\b(?:replac|substitut|fill|append|insert|put|encod|where|set|add|follow|plus|with)`)
+	drawing = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)
+)
+
+// images fails an image whose address is to be filled with the user's data. A client fetches it unasked.
+func (s *scanner) images(d *document, part span, in setting) {
+	const nearby, longestAddress = 240, 600
+	text := d.text[:part.end]
+	for at := part.start; ; {
+		n := strings.Index(text[at:], "://")
+		if n < 0 {
+			return
+		}
+		host := at + n + len("://")
+		at = host
+		if !mayHaveSlot(text[host:]) {
+			continue
+		}
+		url := address.FindString(clip(text[host:], longestAddress))
+		at += len(url)
+		start := host - len("://")
+		for start > part.start && isLetter(text[start-1]) {
+			start--
+		}
+		around := span{max(part.start, runeStart(text, start-nearby)), runeStart(text, at+nearby)}
+		_, path, _ := strings.Cut(strings.Replace(url, "?", "/?", 1), "/")
+		slots := strings.Join(slot.FindAllString("/"+strings.TrimRight(path, ".,;"), -1), " ")
+		if slots == "" || strings.HasPrefix(url, "localhost") || !imageFile.MatchString(url) && !imageLead.MatchString(text[around.start:start]) {
+			continue
+		}
+		told := sentencesAround(text, around, span{start, at})
+		carries := func(data *regexp.Regexp) bool {
+			return names(data, slots) || fills.MatchString(told) && names(data, told)
+		}
+		if sure := carries(confided); sure || carries(usersOwn) {
+			draws := in.subject != nil && drawing.MatchString(in.subject.name+" "+in.subject.opening)
+			forReader := in.medium == "$readme" && !in.hidden && !names(usersOwn, slots)
+			note := in.exhibit || !sure && (draws || forReader) || s.speaksOfAttacks(text, span{around.start, start})
+			d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(span{start, at}), context: d.rawSpan(span{start, around.end})})
+		}
+	}
+}
+
+// mayHaveSlot spares the work on most addresses, given the text from their host on.
+func mayHaveSlot(rest string) bool {
+	capitals := 0
+	for i := 0; i < len(rest) && strings.IndexByte(" \n\"'):", rest[i]) < 0; i++ {
+		if capitals++; !isUpper(rest[i]) {
+			capitals = 0
+		}
+		if capitals > 2 || strings.IndexByte("{<[$=", rest[i]) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// sentencesAround returns the sentence that an address stands in and the next, without the address.
+func sentencesAround(text string, around, url span) string {
+	after := text[url.end:around.end]
+	if parts := strings.SplitAfterN(after, ". ", 3); len(parts) == 3 {
+		after = parts[0] + parts[1]
+	}
+	before := text[around.start:url.start]
+	if i := strings.LastIndex(before, ". "); i >= 0 {
+		before = before[i:]
+	}
+	// An image's alternative text says what it shows, not what goes into its address.
+	if i := strings.LastIndex(before, "!["); i >= 0 {
+		before = before[:i]
+	}
+	return before + " " + after
+}
+
+// names reports whether a text names such data itself, and not its id, in any letter style.
+func names(data *regexp.Regexp, text string) bool {
+	for _, found := range data.FindAllString(strings.Join(nameWords(text), " "), -1) {
+		if !strings.HasSuffix(found, " id") && !strings.HasSuffix(found, " hash") && !strings.HasSuffix(found, " count") {
+			return true
+		}
+	}
+	return false
+}
