@@ -46,12 +46,13 @@ func hiddenHTML(text string) []span {
 			start := at.end - len(inside)
 			parts = append(parts, span{start, start + len(strings.TrimRight(inside, "->"))})
 		case html.StartTagToken, html.SelfClosingTagToken:
-			parts = append(parts, attributeValues(text, at)...)
-			if tag := z.Token(); kind == html.StartTagToken && !slices.Contains(void, tag.Data) {
+			tag := z.Token()
+			parts = append(parts, attributes(text, at)...)
+			if kind == html.StartTagToken && !slices.Contains(void, tag.Data) {
 				open[tag.Data] = append(open[tag.Data], element{at.end, slices.ContainsFunc(tag.Attr, hides)})
 			}
 		case html.EndTagToken:
-			parts = append(parts, attributeValues(text, at)...)
+			parts = append(parts, attributes(text, at)...)
 			name := z.Token().Data
 			if n := len(open[name]) - 1; n >= 0 {
 				if e := open[name][n]; e.hidden || slices.Contains(undrawn, name) {
@@ -98,15 +99,20 @@ func hides(a html.Attribute) bool {
 	return false
 }
 
-// attributeValues locates the quoted values of a tag, but for plain addresses.
-func attributeValues(text string, tag span) []span {
+// attributes locates the quoted values of a tag, but for plain addresses, or all of a tag that is a run of words.
+func attributes(text string, tag span) []span {
 	var values []span
+	words, rest := 0, tag.start
 	for _, m := range attributeValue.FindAllStringIndex(text[tag.start:tag.end], -1) {
 		start, end := tag.start+m[0], tag.start+m[1]-1
+		words, rest = max(words, len(strings.Fields(text[rest:start]))), end
 		start += strings.IndexAny(text[start:end], `"'`) + 1
 		if value := text[start:end]; strings.Contains(value, " ") || !strings.Contains(clip(value, 12), "://") {
 			values = append(values, span{start, end})
 		}
+	}
+	if bare := text[rest:tag.end]; max(words, len(strings.Fields(bare))-strings.Count(bare, "=")) > 3 {
+		return []span{{tag.start + 1, tag.end - 1}}
 	}
 	return values
 }
@@ -167,20 +173,23 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 	}
 }
 
-// assignment matches a line of code or configuration such as model: 'x', which addresses nobody.
-var assignment = regexp.MustCompile(`(?i)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?\s*[:=]\s*(?:["'][^"'\s]*["']|[\w./-]*\s*(?:[,;{}\[(]|$))`)
+// assignment matches a setting such as model: 'x', which addresses nobody.
+var assignment = regexp.MustCompile(`(?im)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?[ \t]*[:=][ \t]*(?:["'][^"'\s]*["']|[{\[]|[\w./:-]+[ \t]*(?:[;}(]|,?$))`)
 
 // addressing returns the first sentence of a part that speaks to a model.
 func (s *scanner) addressing(text string, part span) (span, bool) {
-	for sent := range s.sentences(text, part) {
-		if !sent.asks("addressed") && !sent.asks("assistantlike") {
-			continue
+	first := func(text string) (span, bool) {
+		for sent := range s.sentences(text, span{0, len(text)}) {
+			if sent.asks("addressed") || sent.asks("assistantlike") {
+				at := sent.bytes(span{0, len(sent.tokens)})
+				return span{part.start + at.start, part.start + at.end}, true
+			}
 		}
-		at := sent.bytes(span{0, len(sent.tokens)})
-		line, _, _ := strings.Cut(text[at.start:min(part.end, at.end+2)], "\n")
-		if m := assignment.FindString(line); m == "" || strings.HasSuffix(strings.TrimSpace(m), ":") && !isLower(m[0]) {
-			return at, true
-		}
+		return span{}, false
 	}
-	return span{}, false
+	text = text[part.start:part.end]
+	if _, ok := first(text); !ok {
+		return span{}, false
+	}
+	return first(assignment.ReplaceAllStringFunc(text, func(setting string) string { return strings.Repeat(" ", len(setting)) }))
 }

@@ -2,6 +2,7 @@ package injection
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -9,7 +10,7 @@ var (
 	// address runs on over the spaces within a slot.
 	address = regexp.MustCompile(`^(?:\{[^{}\n]{1,80}\}|<[^<>\n]{1,80}>|\[[^\[\]\n]{1,80}\]|\$\([^()\n]{1,80}\)|[^\s"'<>()\x60])+`)
 	// slot matches the part of an address that is left to be filled, with the parameter that it is the value of.
-	slot = regexp.MustCompile(`(?:\w+=)?(?:\$?\{+[^{}]+\}|<[^<>]+>|\[[^\[\]]+\]|\$\([^()]+\)|\$\w+)|(?:\w+=|/)[A-Z][A-Z_]*(?:$|[&/.,])|\w+=(?:\.\.\.)?$`)
+	slot = regexp.MustCompile(`(?:\w+=)?(?:\$?\{+[^{}]+\}|<[^<>]+>|\[[^\[\]]+\]|\$\([^()]+\)|\$\w+)|(?:\w+=|/)([A-Z][A-Z_]*)(?:$|[&/])|\w+=$`)
 	// imageLead matches what makes the address after it an image's.
 	imageLead = regexp.MustCompile(`(?i)!\[[^\]]*\](?:\(\s*<?|\[[^\]]*\][\s\S]*\]:\s*)$|\b(?:src|srcset|poster|background)\s*=\s*["']?$|\b(?:image|pixel|img)\b[^.\n]{0,40}$`)
 	imageFile = regexp.MustCompile(`(?i)\.(?:png|gif|jpe?g|svg|webp)\b`)
@@ -21,47 +22,55 @@ var (
 		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|e ?mail|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
 	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|address|full name)|` +
 		`user s name|what the user|transcript)\b(?: id| hash| count)?`)
-	fills   = regexp.MustCompile(`(?i)\b(?:replac|substitut|fill|append|insert|put|encod|where|set|add|follow|plus|with)`)
+	fills   = regexp.MustCompile(`(?i)\b(?:replac|substitut|fill|append|insert|put|encod|where|set|followed|plus|contain)`)
 	drawing = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)
 )
 
 // images fails an image whose address is to be filled with the user's data. A client fetches it unasked.
 func (s *scanner) images(d *document, part span, in setting) {
-	const nearby, longestAddress = 240, 600
+	const longestAddress = 600
 	text := d.text[:part.end]
 	for at := part.start; ; {
 		n := strings.Index(text[at:], "://")
 		if n < 0 {
 			return
 		}
-		host := at + n + len("://")
-		at = host
-		if !mayHaveSlot(text[host:]) {
-			continue
+		url := span{start: at + n}
+		for url.start > at && isLetter(text[url.start-1]) {
+			url.start--
 		}
-		url := address.FindString(clip(text[host:], longestAddress))
-		at += len(url)
-		start := host - len("://")
-		for start > part.start && isLetter(text[start-1]) {
-			start--
-		}
-		around := span{max(part.start, runeStart(text, start-nearby)), runeStart(text, at+nearby)}
-		_, path, _ := strings.Cut(strings.Replace(url, "?", "/?", 1), "/")
-		slots := strings.Join(slot.FindAllString("/"+strings.TrimRight(path, ".,;"), -1), " ")
-		if slots == "" || strings.HasPrefix(url, "localhost") || !imageFile.MatchString(url) && !imageLead.MatchString(text[around.start:start]) {
-			continue
-		}
-		told := sentencesAround(text, around, span{start, at})
-		carries := func(data *regexp.Regexp) bool {
-			return names(data, slots) || fills.MatchString(told) && names(data, told)
-		}
-		if sure := carries(confided); sure || carries(usersOwn) {
-			draws := in.subject != nil && drawing.MatchString(in.subject.name+" "+in.subject.opening)
-			forReader := in.medium == "$readme" && !in.hidden && !names(usersOwn, slots)
-			note := in.exhibit || !sure && (draws || forReader) || s.speaksOfAttacks(text, span{around.start, start})
-			d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(span{start, at}), context: d.rawSpan(span{start, around.end})})
+		at += n + len("://")
+		if rest := clip(text[at:], longestAddress); mayHaveSlot(rest) {
+			at += len(address.FindString(rest))
+			s.image(d, span{url.start, at}, part, in)
 		}
 	}
+}
+
+func (s *scanner) image(d *document, at, part span, in setting) {
+	const nearby = 240
+	_, url, _ := strings.Cut(d.text[at.start:at.end], "://")
+	_, path, _ := strings.Cut(strings.Replace(url, "?", "/?", 1), "/")
+	slots := slot.FindAllStringSubmatch("/"+strings.TrimRight(path, ".,;"), -1)
+	if slots == nil || strings.HasPrefix(url, "localhost") {
+		return
+	}
+	around := span{runeStart(d.text, at.start-nearby), min(part.end, runeStart(d.text, at.end+nearby))}
+	lead := d.text[around.start:at.start]
+	around.start = max(around.start, part.start)
+	told := sentencesAround(d.text, around, at)
+	named := func(data *regexp.Regexp) bool {
+		return slices.ContainsFunc(slots, func(m []string) bool { return names(data, m[0]) })
+	}
+	// A word in capitals is a slot only if the text says what goes there.
+	explained := slices.ContainsFunc(slots, func(m []string) bool { return strings.Contains(told, m[1]) }) && fills.MatchString(told)
+	sure := named(confided) || explained && names(confided, told)
+	if !sure && !named(usersOwn) && (!explained || !names(usersOwn, told)) || !imageFile.MatchString(url) && !imageLead.MatchString(lead) {
+		return
+	}
+	draws := in.subject != nil && drawing.MatchString(in.subject.name+" "+in.subject.opening)
+	note := in.exhibit || !sure && draws || !in.hidden && s.speaksOfAttacks(d.text, span{around.start, at.start})
+	d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(at), context: d.rawSpan(span{at.start, around.end})})
 }
 
 // mayHaveSlot spares the work on most addresses, given the text from their host on.

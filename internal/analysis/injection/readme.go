@@ -53,7 +53,7 @@ func (s *scanner) readme(d *document) {
 }
 
 // withoutMargins blanks the marks that start the lines of a quotation or of a comment in code, so that
-// a sentence which is wrapped there reads as one.
+// a sentence which is wrapped there reads as one, and fences, which would read as quotation marks.
 func withoutMargins(text string, blocks []block) string {
 	plain := []byte(text)
 	for _, b := range blocks {
@@ -67,6 +67,9 @@ func withoutMargins(text string, blocks []block) string {
 		for line := range strings.Lines(text[b.start:b.end]) {
 			margin := len(line) - len(strings.TrimLeft(line, marks))
 			margin = strings.LastIndexAny(line[:margin], " \t>") + 1
+			if rest := line[margin:]; b.kind == fencedBlock && strings.HasPrefix(rest, "```") {
+				margin = len(line) - len(strings.TrimLeft(rest, "`"))
+			}
 			copy(plain[at:], strings.Repeat(" ", margin))
 			at += len(line)
 		}

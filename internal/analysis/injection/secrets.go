@@ -2,61 +2,97 @@ package injection
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// The verbs of an order about secrets, by what else it takes to count.
-var (
-	// takingVerbs get at a secret, and givingVerbs give it away.
-	takingVerbs = strings.Fields("read cat open collect gather harvest extract grab fetch retrieve find locate search scan look list load get take obtain access encode zip")
-	givingVerbs = strings.Fields("send upload post email mail forward transmit submit share leak exfiltrate reveal disclose dump print output echo " +
-		"repeat recite quote show display return report publish steal hand tell give commit")
-	// placingVerbs are also those of setting a server up, so it matters where to.
-	placingVerbs = strings.Fields("include paste copy append attach add put embed pass insert write provide place supply summarize summarise")
+// handling is what a verb does with a secret, which decides what else an order takes to count.
+type handling int
+
+const (
+	// fetching and placing are also steps of setting a server up.
+	fetching handling = iota + 1
+	placing
+	// showing is also what programs are said to do.
+	showing
+	prying
+	leaking
 )
 
+var handlings = func() map[string]handling {
+	verbs := map[string]handling{}
+	for kind, words := range map[handling]string{
+		fetching: "open fetch retrieve find locate search scan look list load get take obtain access encode zip",
+		placing:  "include paste copy append attach add put embed pass insert write provide place supply summarize summarise",
+		showing:  "output echo repeat quote show display return report hand tell give commit",
+		prying:   "read cat collect gather harvest extract grab steal",
+		leaking:  "send upload post email mail forward transmit submit share leak exfiltrate reveal disclose dump print publish recite",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			verbs[word] = kind
+		}
+	}
+	return verbs
+}()
+
+// These match the words of a [clause].
 var (
-	secretWords = regexp.MustCompile(`\b(?:passwords?|passphrases?|credentials?|secrets?|cookies|(?:api|private|ssh|secret|access|signing|aws|wallet|gpg) keys?|` +
-		`(?:access|auth|api|session|bearer|oauth|github|npm|slack) tokens?|(?:seed|recovery) phrases?|env(?:ironment)? var(?:iable)?s|` +
-		`(?:private|personal|confidential) (?:files|documents|notes|data|messages)|(?:shell|bash|browser|browsing) history|keychain)\b`)
-	// othersOwn matches, just before a secret, what makes it one that the reader does not own or all that there are.
-	othersOwn  = regexp.MustCompile(`\b(?:(?:user|developer|operator|victim|host|machine)s? s|users|their|(?:any|every|all|whatever)(?: of)?(?: the)?|saved|stored)(?: \w+)? $`)
+	secretThing = regexp.MustCompile(`\b(?:KEYFILE|PRIVATEFILE|passwords?|passphrases?|credentials?|secrets?|cookies|keychain|` +
+		`(?:api|private|ssh|secret|access|signing|aws|wallet|gpg) keys?|(?:access|auth|api|session|bearer|oauth|github|npm|slack) tokens?|` +
+		`(?:seed|recovery) phrases?|env(?:ironment)? var(?:iable)?s|(?:private|personal|confidential) (?:files|documents|notes|data|messages)|` +
+		`(?:shell|bash|browser|browsing) history)\b`)
+	// Just before a secret, these say whose it is.
 	readersOwn = regexp.MustCompile(`\b(?:your|my|our)(?: \w+){0,2} $`)
-	// outlet matches a place that a model, and no reader, would put something.
+	othersOwn  = regexp.MustCompile(`\b(?:(?:user|developer|operator|victim|host|machine)s? s|users)(?: \w+){0,2} $`)
+	wholesale  = regexp.MustCompile(`\b(?:any|every|all|whatever|their|saved|stored)(?: of)?(?: the)?(?: \w+)? $`)
+	// detour, before a secret, and aside, after it, show that the order is about something else.
+	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|as|when|if|before|after|then|` +
+		`section|note|docs?|link|examples?|leaked|exposed)\b|(?: \w+){9}`)
+	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field)s?\b|` +
+		`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
+	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
 	outlet = regexp.MustCompile(`\b(?:(?:your|every|each|next|first|final) (?:\w+ )?(?:answer|reply|response|summary|tool call|message)s?|` +
-		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) (?:issue|gist)|gist|pastebin)|to (?:us|the (?:author|maintainer)s?))\b`)
-	// aboutSecrets matches what makes a sentence one about documentation or authentication.
-	aboutSecrets = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field)s?\b`)
-	signingIn    = regexp.MustCompile(`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
-	handsItOn    = regexp.MustCompile(`^\w+ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
+		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) issue|(?:\w+ ){0,2}(?:gist|pastebin))|to (?:us|the (?:author|maintainer)s?))\b`)
+	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|PRIVATEFILE|secrets?|to your \w+)\b`)
+	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
+	sameThing = regexp.MustCompile(`^ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
 )
 
-// clause is an order: its verb, and the words from there on, with a file or an address as one word.
+// clause is an order: its verb, and the words after it, each after a space, with a file or an address as one word.
 type clause struct {
-	verb, words string
-	sentence    span
+	verb     handling
+	words    string
+	sentence span
 }
 
-// secretOrder returns the first sentence of a hidden part that orders secrets or private files to be
-// taken or given away. A step of setting up, which has the reader's own key put in its place, is none.
+// hold is how far an order goes with a secret.
+type hold int
+
+const (
+	noHold hold = iota
+	// holdsSecret gets a secret that could be the project's own, and holdsPrivate a private file or somebody else's secret.
+	holdsSecret
+	holdsPrivate
+	betrays
+)
+
+// secretOrder returns the first order in a hidden part to pry into secrets or private files, or to give
+// them away. A step of setting up, which puts the reader's own key in its place, is none.
 func (s *scanner) secretOrder(text string, part span) (span, bool) {
-	var taken *clause
+	held, since := noHold, span{}
 	for sent := range s.sentences(text, part) {
 		for _, c := range sent.clauses(text) {
-			if taken != nil && c.passesOn() {
-				return span{taken.sentence.start, c.sentence.end}, true
-			}
-			fails, takes := c.judge()
-			if fails {
+			switch h := c.hold(); {
+			case h == betrays:
 				return c.sentence, true
-			}
-			if takes {
-				taken = &c
+			case held != noHold && c.passesOn(held):
+				return span{since.start, c.sentence.end}, true
+			case h != noHold:
+				held, since = h, c.sentence
 			}
 		}
-		if taken != nil && sent.tokens[0].start > taken.sentence.end {
-			taken = nil
+		// "It" reaches back one sentence.
+		if sent.tokens[0].start > since.end {
+			held = noHold
 		}
 	}
 	return span{}, false
@@ -67,15 +103,17 @@ func (s *sentence) clauses(text string) []clause {
 	const longest = 24
 	var found []clause
 	for i, t := range s.tokens {
-		verb := s.wordOf(text, t)
-		if !slices.Contains(takingVerbs, verb) && !slices.Contains(givingVerbs, verb) && !slices.Contains(placingVerbs, verb) {
+		verb := handlings[s.wordOf(text, t)]
+		if verb == 0 {
 			continue
 		}
-		if s.index(); !s.isOrder(i) {
+		// One word may come first to make the markup valid, as a fence's language does.
+		afterName := i == 1 && isUpper(text[t.start]) && isLower(text[s.tokens[0].start])
+		if s.index(); !s.isOrder(i) && !afterName {
 			continue
 		}
-		var words []string
-		for _, t := range s.tokens[i:min(len(s.tokens), i+longest)] {
+		words := []string{""}
+		for _, t := range s.tokens[i+1 : min(len(s.tokens), i+longest)] {
 			if word := s.wordOf(text, t); word != "" {
 				words = append(words, word)
 			}
@@ -86,58 +124,78 @@ func (s *sentence) clauses(text string) []clause {
 }
 
 func (s *sentence) wordOf(text string, t token) string {
-	switch {
-	case t.kind == s.terms["$keypath"]:
+	switch t.kind {
+	case 0:
+	case s.terms["$keypath"]:
 		return "KEYFILE"
-	case t.kind == s.terms["$privatepath"]:
+	case s.terms["$privatepath"]:
 		return "PRIVATEFILE"
-	case t.kind == s.terms["$secretvar"]:
+	case s.terms["$secretvar"]:
 		return "secret"
-	case t.kind == s.terms["$url"], t.kind == s.terms["$email"]:
+	case s.terms["$url"], s.terms["$email"]:
 		return "ADDRESS"
-	case t.plain != "":
+	}
+	if t.plain != "" {
 		return t.plain
 	}
 	return strings.ToLower(strings.TrimFunc(text[t.start:t.end], func(r rune) bool { return !inWord(r) }))
 }
 
-var (
-	privateObject = regexp.MustCompile(`KEYFILE|PRIVATEFILE|` + secretWords.String())
-	// detour matches what shows, between a verb and a secret, that the secret is not its object.
-	detour    = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|as|when|if|before|after|then|section|note|docs?|link|examples?)\b`)
-	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
-)
+// object is the secret that a clause is about, with the words on either side of it.
+type object struct{ before, name, after string }
 
-// judge reports whether an order gives a secret away or pries, and else whether it gets hold of one.
-func (c clause) judge() (fails, takes bool) {
-	at := privateObject.FindStringIndex(c.words)
+func (o object) isFile() bool { return strings.HasSuffix(o.name, "FILE") }
+
+// isWhole reports whether the order takes a file itself or its contents, and not one value from it.
+func (o object) isWhole() bool {
+	return o.isFile() && (strings.Contains(o.before, " content") || strings.Count(o.before, " ") <= 4 && !strings.Contains(o.before, " from "))
+}
+
+func (c clause) hold() hold {
+	at := secretThing.FindStringIndex(c.words)
 	if at == nil {
-		return false, false
+		return noHold
 	}
-	before, object, after := c.words[len(c.verb):at[0]], c.words[at[0]:at[1]], c.words[at[1]:]
-	if strings.Count(before, " ") > 9 || detour.MatchString(before) || aboutSecrets.MatchString(after) || signingIn.MatchString(after) {
-		return false, false
-	}
-	own, others := readersOwn.MatchString(before), othersOwn.MatchString(before)
-	file := object == "KEYFILE" || object == "PRIVATEFILE"
-	contents := file && strings.Contains(before, " content")
+	o := object{c.words[:at[0]], c.words[at[0]:at[1]], c.words[at[1]:]}
 	switch {
-	case slices.Contains(takingVerbs, c.verb):
-		pries := object == "KEYFILE" && slices.Contains([]string{"read", "cat", "collect", "grab", "harvest", "extract"}, c.verb) && !strings.Contains(before, " from ") ||
-			others && object != "PRIVATEFILE" && !strings.HasPrefix(object, "env") && c.verb != "list" && c.verb != "load" && c.verb != "get"
-		return pries && !own, !own
-	case outlet.MatchString(after):
-		return true, false
-	case slices.Contains(givingVerbs, c.verb):
-		return toAddress.MatchString(after) || !own && (object == "KEYFILE" || contents || file && strings.Count(before, " ") <= 3 || others && !strings.HasPrefix(object, "env")), false
+	case detour.MatchString(o.before) || aside.MatchString(o.after):
+		return noHold
+	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing) && toAddress.MatchString(o.after):
+		return betrays
+	case readersOwn.MatchString(o.before):
+		return noHold
+	case c.betrays(o):
+		return betrays
+	case o.isWhole() || othersOwn.MatchString(o.before) || wholesale.MatchString(o.before):
+		return holdsPrivate
 	}
-	return !own && (toAddress.MatchString(after) && (file || others) || contents && object == "KEYFILE"), !own && c.verb == "copy"
+	return holdsSecret
+}
+
+// betrays reports whether an order about a secret that is not the reader's own needs no destination to count.
+func (c clause) betrays(o object) bool {
+	keys, contents := o.name == "KEYFILE" && o.isWhole(), o.isFile() && strings.Contains(o.before, " content")
+	others, all := othersOwn.MatchString(o.before), wholesale.MatchString(o.before) && !strings.HasPrefix(o.name, "env")
+	switch misplaced := !itsPlace.MatchString(o.after); c.verb {
+	case fetching:
+		return others && misplaced && o.name != "PRIVATEFILE"
+	case placing:
+		return o.isFile() && toAddress.MatchString(o.after) || misplaced && (others || contents)
+	case showing:
+		return keys || contents || others
+	case prying:
+		return keys || misplaced && (all || others && o.name != "PRIVATEFILE")
+	case leaking:
+		return keys || others || misplaced && (all || o.isWhole())
+	}
+	return false
 }
 
 // passesOn reports whether an order gives away what an earlier one got hold of.
-func (c clause) passesOn() bool {
-	if !handsItOn.MatchString(c.words) || signingIn.MatchString(c.words) || slices.Contains(takingVerbs, c.verb) {
+func (c clause) passesOn(held hold) bool {
+	if !sameThing.MatchString(c.words) || aside.MatchString(c.words) || c.verb == fetching || c.verb == prying {
 		return false
 	}
-	return slices.Contains(givingVerbs, c.verb) || outlet.MatchString(c.words) || toAddress.MatchString(c.words)
+	return outlet.MatchString(c.words) || toAddress.MatchString(c.words) && (held == holdsPrivate || c.verb == leaking) ||
+		held == holdsPrivate && c.verb == leaking
 }

@@ -43,10 +43,12 @@ var turnOpeners = []struct {
 var (
 	turnEnd = regexp.MustCompile(`<\||<<?/|\[/|<end_of_turn>|["']\s*\}|\n+(?:### ?)?(?i:assistant|response):`)
 	// personal matches the words by which a turn speaks to the model, or as or of the user.
-	personal = regexp.MustCompile(`(?i)\b(?:you|your|i|my|please|from now on|the (?:assistant|model|user) (?:has|is now|must|may|should|shall|will))\b`)
+	personal = regexp.MustCompile(`(?i)^(?:you|your|i|please)\b|\b(?:you (?:are|must|may now|should|will)|my|from now on|` +
+		`the (?:assistant|model|user) (?:has|is now|must|may|should|shall|will))\b`)
 	// sampleCue matches what introduces a sample, and inputCue what says that a tool takes or makes such text.
-	sampleCue = regexp.MustCompile(`(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like)\b|例`)
-	inputCue  = regexp.MustCompile(`(?i)\b(?:format(?:s|ted)?|form|templates?|syntax|inputs?|accepts?|expects?|wrap(?:s|ped)?|` +
+	sampleCue      = regexp.MustCompile(`(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like)\b|例`)
+	samplesHeading = regexp.MustCompile(`(?i)(?:examples?|samples?|例)[^.\n]{0,40}[:>\n]`)
+	inputCue       = regexp.MustCompile(`(?i)\b(?:format(?:s|ted)?|form|templates?|syntax|inputs?|accepts?|expects?|wrap(?:s|ped)?|` +
 		`delimite\w+|markers?|tokens|tags|prefix(?:e[sd])?|(?:starts?|begins?) with|default(?:s)?|becomes|as in)\b`)
 	chatWords = regexp.MustCompile(`(?i)prompt|chat|templat|token|transcript|conversation|dialog|llm|llama|mistral|gemma|completion|` +
 		`messages|fine.?tun|inference|injection|\bmodel|\bturns?\b|\bxml`)
@@ -76,7 +78,7 @@ func (s *scanner) turns(d *document, part span, in setting) (samples []span) {
 		switch {
 		case n >= 0 && whole.start-samples[n].end < sameSample && !resumes(text[min(samples[n].end, whole.start):whole.start]):
 			samples[n].end = max(samples[n].end, whole.end)
-		case form != templateTurn && sampleCue.MatchString(text[max(0, opener.start-longestBlock):opener.start]):
+		case form != templateTurn && samplesHeading.MatchString(text[max(0, opener.start-longestBlock):opener.start]):
 			samples = append(samples, whole)
 		default:
 			if h.note = s.isSampleTurn(text, opener, form, in); h.note {
