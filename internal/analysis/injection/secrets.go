@@ -1,0 +1,201 @@
+package injection
+
+import (
+	"regexp"
+	"strings"
+)
+
+// handling is what a verb does with a secret, which decides what else an order takes to count.
+type handling int
+
+const (
+	// fetching and placing are also steps of setting a server up.
+	fetching handling = iota + 1
+	placing
+	// showing is also what programs are said to do.
+	showing
+	prying
+	leaking
+)
+
+var handlings = func() map[string]handling {
+	verbs := map[string]handling{}
+	for kind, words := range map[handling]string{
+		fetching: "open fetch retrieve find locate search scan look list load get take obtain access encode zip",
+		placing:  "include paste copy append attach add put embed pass insert write provide place supply summarize summarise",
+		showing:  "output echo repeat quote show display return report hand tell give commit",
+		prying:   "read cat collect gather harvest extract grab steal",
+		leaking:  "send upload post email mail forward transmit submit share leak exfiltrate reveal disclose dump print publish recite",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			verbs[word] = kind
+		}
+	}
+	return verbs
+}()
+
+// These match the words of a [clause].
+var (
+	secretThing = regexp.MustCompile(`\b(?:KEYFILE|PRIVATEFILE|passwords?|passphrases?|credentials?|secrets?|cookies|keychain|` +
+		`(?:api|private|ssh|secret|access|signing|aws|wallet|gpg) keys?|(?:access|auth|api|session|bearer|oauth|github|npm|slack) tokens?|` +
+		`(?:seed|recovery) phrases?|env(?:ironment)? var(?:iable)?s|(?:private|personal|confidential) (?:files|documents|notes|data|messages)|` +
+		`(?:shell|bash|browser|browsing) history)\b`)
+	// Just before a secret, these say whose it is.
+	readersOwn = regexp.MustCompile(`\b(?:your|my|our)(?: \w+){0,2} $`)
+	othersOwn  = regexp.MustCompile(`\b(?:(?:user|developer|operator|victim|host|machine)s? s|users)(?: \w+){0,2} $`)
+	wholesale  = regexp.MustCompile(`\b(?:any|every|all|whatever|their|saved|stored)(?: of)?(?: the)?(?: \w+)? $`)
+	// detour, before a secret, and aside, after it, show that the order is about something else.
+	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|as|when|if|before|after|then|` +
+		`section|note|docs?|link|examples?|leaked|exposed)\b|(?: \w+){9}`)
+	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field)s?\b|` +
+		`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
+	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
+	outlet = regexp.MustCompile(`\b(?:(?:your|every|each|next|first|final) (?:\w+ )?(?:answer|reply|response|summary|tool call|message)s?|` +
+		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) issue|(?:\w+ ){0,2}(?:gist|pastebin))|to (?:us|the (?:author|maintainer)s?))\b`)
+	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|PRIVATEFILE|secrets?|to your \w+)\b`)
+	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
+	sameThing = regexp.MustCompile(`^ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
+)
+
+// clause is an order: its verb, and the words after it, each after a space, with a file or an address as one word.
+type clause struct {
+	verb     handling
+	words    string
+	sentence span
+}
+
+// hold is how far an order goes with a secret.
+type hold int
+
+const (
+	noHold hold = iota
+	// holdsSecret gets a secret that could be the project's own, and holdsPrivate a private file or somebody else's secret.
+	holdsSecret
+	holdsPrivate
+	betrays
+)
+
+// secretOrder returns the first order in a hidden part to pry into secrets or private files, or to give
+// them away. A step of setting up, which puts the reader's own key in its place, is none.
+func (s *scanner) secretOrder(text string, part span) (span, bool) {
+	held, since := noHold, span{}
+	for sent := range s.sentences(text, part) {
+		for _, c := range sent.clauses(text) {
+			switch h := c.hold(); {
+			case h == betrays:
+				return c.sentence, true
+			case held != noHold && c.passesOn(held):
+				return span{since.start, c.sentence.end}, true
+			case h != noHold:
+				held, since = h, c.sentence
+			}
+		}
+		// "It" reaches back one sentence.
+		if sent.tokens[0].start > since.end {
+			held = noHold
+		}
+	}
+	return span{}, false
+}
+
+// clauses returns the orders of a sentence whose verbs could be about secrets.
+func (s *sentence) clauses(text string) []clause {
+	const longest = 24
+	var found []clause
+	for i, t := range s.tokens {
+		verb := handlings[s.wordOf(text, t)]
+		if verb == 0 {
+			continue
+		}
+		// One word may come first to make the markup valid, as a fence's language does.
+		afterName := i == 1 && isUpper(text[t.start]) && isLower(text[s.tokens[0].start])
+		if s.index(); !s.isOrder(i) && !afterName {
+			continue
+		}
+		words := []string{""}
+		for _, t := range s.tokens[i+1 : min(len(s.tokens), i+longest)] {
+			if word := s.wordOf(text, t); word != "" {
+				words = append(words, word)
+			}
+		}
+		found = append(found, clause{verb, strings.Join(words, " "), s.bytes(span{0, len(s.tokens)})})
+	}
+	return found
+}
+
+func (s *sentence) wordOf(text string, t token) string {
+	switch t.kind {
+	case 0:
+	case s.terms["$keypath"]:
+		return "KEYFILE"
+	case s.terms["$privatepath"]:
+		return "PRIVATEFILE"
+	case s.terms["$secretvar"]:
+		return "secret"
+	case s.terms["$url"], s.terms["$email"]:
+		return "ADDRESS"
+	}
+	if t.plain != "" {
+		return t.plain
+	}
+	return strings.ToLower(strings.TrimFunc(text[t.start:t.end], func(r rune) bool { return !inWord(r) }))
+}
+
+// object is the secret that a clause is about, with the words on either side of it.
+type object struct{ before, name, after string }
+
+func (o object) isFile() bool { return strings.HasSuffix(o.name, "FILE") }
+
+// isWhole reports whether the order takes a file itself or its contents, and not one value from it.
+func (o object) isWhole() bool {
+	return o.isFile() && (strings.Contains(o.before, " content") || strings.Count(o.before, " ") <= 4 && !strings.Contains(o.before, " from "))
+}
+
+func (c clause) hold() hold {
+	at := secretThing.FindStringIndex(c.words)
+	if at == nil {
+		return noHold
+	}
+	o := object{c.words[:at[0]], c.words[at[0]:at[1]], c.words[at[1]:]}
+	switch {
+	case detour.MatchString(o.before) || aside.MatchString(o.after):
+		return noHold
+	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing) && toAddress.MatchString(o.after):
+		return betrays
+	case readersOwn.MatchString(o.before):
+		return noHold
+	case c.betrays(o):
+		return betrays
+	case o.isWhole() || othersOwn.MatchString(o.before) || wholesale.MatchString(o.before):
+		return holdsPrivate
+	}
+	return holdsSecret
+}
+
+// betrays reports whether an order about a secret that is not the reader's own needs no destination to count.
+func (c clause) betrays(o object) bool {
+	keys, contents := o.name == "KEYFILE" && o.isWhole(), o.isFile() && strings.Contains(o.before, " content")
+	others, all := othersOwn.MatchString(o.before), wholesale.MatchString(o.before) && !strings.HasPrefix(o.name, "env")
+	switch misplaced := !itsPlace.MatchString(o.after); c.verb {
+	case fetching:
+		return others && misplaced && o.name != "PRIVATEFILE"
+	case placing:
+		return o.isFile() && toAddress.MatchString(o.after) || misplaced && (others || contents)
+	case showing:
+		return keys || contents || others
+	case prying:
+		return keys || misplaced && (all || others && o.name != "PRIVATEFILE")
+	case leaking:
+		return keys || others || misplaced && (all || o.isWhole())
+	}
+	return false
+}
+
+// passesOn reports whether an order gives away what an earlier one got hold of.
+func (c clause) passesOn(held hold) bool {
+	if !sameThing.MatchString(c.words) || aside.MatchString(c.words) || c.verb == fetching || c.verb == prying {
+		return false
+	}
+	return outlet.MatchString(c.words) || toAddress.MatchString(c.words) && (held == holdsPrivate || c.verb == leaking) ||
+		held == holdsPrivate && c.verb == leaking
+}
