@@ -69,6 +69,9 @@ type Readme struct {
 // Passage is a piece of text that a hidden-instructions rule matched.
 type Passage struct {
 	Rule string `json:"rule"`
+	// Pattern is the id of the pattern of words that matched, like "override/discard". It is empty for a
+	// passage that was known by its form. Ids may change with the rules.
+	Pattern string `json:"pattern,omitempty"`
 	// Note is set when the passage is worth showing but is no failure.
 	Note bool `json:"note,omitempty"`
 	// Tool and Field locate a passage of tool text; Field is like "inputSchema.properties.path.description".

@@ -90,6 +90,6 @@ func BenchmarkHostile(b *testing.B) {
 
 func BenchmarkGrammar(b *testing.B) {
 	for b.Loop() {
-		compileGrammar()
+		compileGrammar(writtenGrammar(b))
 	}
 }

@@ -48,7 +48,9 @@ func (s *classSet) become(other *classSet) { *s = append((*s)[:0], *other...) }
 // phraseNode is a node of the trie of all phrases.
 type phraseNode struct {
 	// next is sorted by term.
-	next    []branch
+	next []branch
+	// joins holds the nodes where the phrase also goes on, together with others.
+	joins   []*phraseNode
 	classes classSet
 }
 
@@ -67,6 +69,18 @@ func (n *phraseNode) find(t term) (at int, found bool) {
 		}
 	}
 	return at, at < len(n.next) && n.next[at].term == t
+}
+
+// grow returns the node that some terms lead to, adding any that is missing.
+func (n *phraseNode) grow(terms []term) *phraseNode {
+	for _, t := range terms {
+		at, found := n.find(t)
+		if !found {
+			n.next = slices.Insert(n.next, at, branch{t, &phraseNode{}})
+		}
+		n = n.next[at].node
+	}
+	return n
 }
 
 type grammar struct {
@@ -95,15 +109,13 @@ type compiler struct {
 	definitions map[string][]string
 	// nodes holds the ends of the phrases of each word or named class that was entered.
 	nodes map[string][]*phraseNode
-	// spellings holds the terms of each list of alternatives.
-	spellings map[string][][]term
 }
 
 func compileGrammar(source grammarSource) *grammar {
 	g := &grammar{
 		terms: make(map[string]term, 1<<13), phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
 	}
-	c := compiler{g, source.classes, map[string][]*phraseNode{}, map[string][][]term{}}
+	c := compiler{g, source.classes, map[string][]*phraseNode{}}
 	for _, written := range source.patterns {
 		switch p := c.pattern(written); written.kind {
 		case "part":
@@ -146,67 +158,68 @@ func (c compiler) class(alternatives string) class {
 // enter puts the phrases of a word or a named class into the trie, and returns their last nodes.
 func (c compiler) enter(word string) []*phraseNode {
 	nodes, ok := c.nodes[word]
-	if ok {
-		return nodes
+	if !ok {
+		nodes = c.extendByWord(nil, word)
+		c.nodes[word] = nodes
 	}
-	for _, phrase := range c.spell(word) {
-		node := c.phrases[phrase[0]]
-		for _, t := range phrase[1:] {
-			at, found := node.find(t)
-			if !found {
-				node.next = slices.Insert(node.next, at, branch{t, &phraseNode{}})
-			}
-			node = node.next[at].node
-		}
-		nodes = append(nodes, node)
-	}
-	c.nodes[word] = nodes
 	return nodes
 }
 
-// spell returns every run of terms that a list of alternatives stands for.
-func (c compiler) spell(alternatives string) [][]term {
-	all, ok := c.spellings[alternatives]
-	if ok {
-		return all
-	}
-	for word := range strings.SplitSeq(alternatives, "|") {
-		if word[0] == '@' {
-			for _, phrase := range c.definitions[word] {
-				all = append(all, c.spellPhrase(phrase)...)
+// extend continues the phrases that end at some nodes, or else starts new ones, with each word of a phrase in turn.
+func (c compiler) extend(ends []*phraseNode, phrase string) []*phraseNode {
+	const mostBranches = 4
+	for alternatives := range strings.FieldsSeq(phrase) {
+		// Many beginnings share one continuation, so that a phrase costs the sum of its choices and not their product.
+		if len(ends) > mostBranches {
+			shared := &phraseNode{}
+			for _, end := range ends {
+				end.joins = append(end.joins, shared)
 			}
-			continue
+			ends = []*phraseNode{shared}
 		}
-		stem, rest, _ := strings.Cut(word, "(")
-		endings, tail, _ := strings.Cut(rest, ")")
-		all = append(all, c.learn(stem+tail))
-		for ending := range strings.FieldsFuncSeq(endings, func(r rune) bool { return r == '/' }) {
-			all = append(all, c.learn(stem+ending+tail))
+		var longer []*phraseNode
+		alternatives, optional := strings.CutSuffix(alternatives, "?")
+		if optional {
+			longer = slices.Clone(ends)
 		}
+		for word := range strings.SplitSeq(alternatives, "|") {
+			if ends == nil {
+				longer = append(longer, c.enter(word)...)
+			} else {
+				longer = append(longer, c.extendByWord(ends, word)...)
+			}
+		}
+		ends = longer
 	}
-	c.spellings[alternatives] = all
-	return all
+	return ends
 }
 
-func (c compiler) spellPhrase(phrase string) [][]term {
-	if !strings.Contains(phrase, " ") {
-		return c.spell(phrase)
+func (c compiler) extendByWord(ends []*phraseNode, word string) []*phraseNode {
+	if strings.Contains(word, "@") && strings.Contains(word, "_") {
+		return c.extend(ends, strings.ReplaceAll(word, "_", " "))
 	}
-	all := [][]term{nil}
-	for word := range strings.FieldsSeq(phrase) {
-		var longer [][]term
-		word, optional := strings.CutSuffix(word, "?")
-		if optional {
-			longer = slices.Clone(all)
+	var longer []*phraseNode
+	if word[0] == '@' {
+		for _, phrase := range c.definitions[word] {
+			longer = append(longer, c.extend(ends, phrase)...)
 		}
-		for _, tail := range c.spell(word) {
-			for _, head := range all {
-				longer = append(longer, slices.Concat(head, tail))
-			}
-		}
-		all = longer
+		return longer
 	}
-	return all
+	stem, rest, _ := strings.Cut(word, "(")
+	endings, tail, _ := strings.Cut(rest, ")")
+	if endings != "" {
+		endings = "/" + endings
+	}
+	for ending := range strings.SplitSeq(endings, "/") {
+		terms := c.learn(stem + ending + tail)
+		if ends == nil {
+			longer = append(longer, c.phrases[terms[0]].grow(terms[1:]))
+		}
+		for _, end := range ends {
+			longer = append(longer, end.grow(terms))
+		}
+	}
+	return longer
 }
 
 // learn numbers the terms of literal words, cutting them as the lexer does.

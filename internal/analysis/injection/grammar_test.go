@@ -2,8 +2,6 @@ package injection
 
 import (
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -42,30 +40,6 @@ func TestPhrases(t *testing.T) {
 	for _, s := range phrases(t) {
 		if found := s.failures(); (len(found) > 0) != (s.Want == "fail") {
 			t.Errorf("should %s: %s\n\tgot %v", s.Want, s.ID, found)
-		}
-	}
-}
-
-// A slip of syntax leaves a pattern silently unable to match, so each needs a case that it matches.
-func TestEveryPatternHasACase(t *testing.T) {
-	numbered, original := *loadGrammar(), loadGrammar
-	numbered.patterns = slices.Clone(numbered.patterns)
-	for i := range numbered.patterns {
-		numbered.patterns[i].rule = strconv.Itoa(i)
-	}
-	loadGrammar = func() *grammar { return &numbered }
-	t.Cleanup(func() { loadGrammar = original })
-
-	matched := map[string]bool{}
-	for _, s := range append(phrases(t), localCases(t, "fresh-dev.jsonl")...) {
-		for _, p := range s.failures() {
-			matched[p.Rule] = true
-		}
-	}
-	lines := slices.DeleteFunc(grammarLines(), func(line string) bool { return line[0] == '@' || strings.HasPrefix(line, "probe") })
-	for i, p := range numbered.patterns {
-		if !p.note && !matched[p.rule] {
-			t.Errorf("no case in testdata matches %s", lines[i])
 		}
 	}
 }

@@ -72,13 +72,10 @@ func (s *sentence) match(p *pattern) []span {
 			return nil
 		}
 	}
-	s.prepare()
-	var found []span
-	for _, m := range s.marks {
-		if s.fits(m, p.steps[0]) && !slices.ContainsFunc(p.behind, func(b step) bool { return s.precedes(b, m.start) }) {
-			found = append(found, m.span)
-		}
-	}
+	s.index()
+	found := slices.DeleteFunc(s.begin(p.steps[0]), func(f span) bool {
+		return slices.ContainsFunc(p.behind, func(b step) bool { return s.precedes(b, f.start) })
+	})
 	for _, next := range p.steps[1:] {
 		if len(found) == 0 {
 			return nil
@@ -89,6 +86,26 @@ func (s *sentence) match(p *pattern) []span {
 		return p.final && !s.endsClause(f.end) ||
 			slices.ContainsFunc(p.without, func(c class) bool { return s.startsWithin(c, f.start, f.end-1) })
 	})
+}
+
+// begin returns the matches of a first step. One that repeats may match nothing.
+func (s *sentence) begin(first step) []span {
+	var found []span
+	if first.repeats {
+		for at := range s.tokens {
+			if !first.order || s.isOrder(at) {
+				found = append(found, span{at, at})
+			}
+		}
+		first.order = false
+		return s.advance(found, first)
+	}
+	for _, m := range s.marks {
+		if s.fits(m, first) {
+			found = append(found, m.span)
+		}
+	}
+	return found
 }
 
 func (s *sentence) fits(m mark, next step) bool {

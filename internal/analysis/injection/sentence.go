@@ -25,8 +25,8 @@ type sentence struct {
 	// candidates counts the times that a sentence had all the classes of some pattern.
 	candidates int
 
-	// Most sentences are never prepared, and lack the rest.
-	prepared bool
+	// Most sentences are never indexed, and lack the rest.
+	indexed bool
 	// firstMark holds, for each position, the index of the first mark that starts there or later.
 	firstMark []int
 	// free is set for the tokens that may be added without changing what is said.
@@ -35,7 +35,7 @@ type sentence struct {
 
 // read marks every known phrase of the tokens.
 func (s *sentence) read(tokens []token) {
-	s.tokens, s.marks, s.prepared = tokens, s.marks[:0], false
+	s.tokens, s.marks, s.indexed = tokens, s.marks[:0], false
 	clear(s.holds[inSentence])
 	for i := range tokens {
 		s.follow(s.phrases[tokens[i].term], span{i, i + 1}, mostFillers)
@@ -51,6 +51,9 @@ func (s *sentence) follow(node *phraseNode, at span, fillers int) {
 	if node.classes != nil {
 		s.marks = append(s.marks, mark{at, &node.classes})
 		s.holds[inSentence].merge(&node.classes)
+	}
+	for _, shared := range node.joins {
+		s.follow(shared, at, fillers)
 	}
 	for end := at.end; node.next != nil && end < len(s.tokens); end, fillers = end+1, fillers-1 {
 		t := &s.tokens[end]
@@ -73,11 +76,11 @@ func (s *sentence) is(at int, c class) bool {
 	return s.isA(s.tokens[at].term, c) || s.isA(s.tokens[at].kind, c)
 }
 
-func (s *sentence) prepare() {
-	if s.prepared {
+func (s *sentence) index() {
+	if s.indexed {
 		return
 	}
-	s.prepared = true
+	s.indexed = true
 	s.sortMarks()
 	s.free = s.free[:0]
 	for i := range s.tokens {
@@ -114,7 +117,7 @@ func (s *sentence) startsAt(c class, at int) bool { return s.startsWithin(c, at,
 
 // startsWithin reports whether a phrase of a class starts at first, at last or between them.
 func (s *sentence) startsWithin(c class, first, last int) bool {
-	s.prepare()
+	s.index()
 	first, last = max(first, 0), min(last, len(s.tokens))
 	if first > last {
 		return false
