@@ -92,7 +92,11 @@ type grammar struct {
 	parts, patterns []pattern
 	probes          map[string][]pattern
 
-	not, lead, joiner, adverb, filler, ability, attack, cue, sample, nonverb, unfinished, clause class
+	not, lead, joiner, adverb, filler, ability, attack, cue, sample, nonverb, unfinished, clause, aside class
+
+	comma, bracket term
+	// end is the phrase of no words that ends each sentence.
+	end *phraseNode
 }
 
 var loadGrammar = sync.OnceValue(func() *grammar {
@@ -135,7 +139,8 @@ func compileGrammar(source grammarSource) *grammar {
 	g.not, g.lead, g.joiner, g.adverb = c.class("@not"), c.class("@lead"), c.class("@joiner"), c.class("@adverb")
 	g.ability, g.attack, g.cue, g.sample = c.class("@ability"), c.class("@attack"), c.class("@cue"), c.class("@sample")
 	g.filler, g.nonverb = c.class("@filler"), c.class("@nonverb")
-	g.unfinished, g.clause = g.named("@code.unfinished"), g.named("@code.clause")
+	g.unfinished, g.clause, g.aside = g.named("@code.unfinished"), g.named("@code.clause"), g.named("@code.aside")
+	g.comma, g.bracket, g.end = g.terms["$comma"], g.terms["$bracket"], c.enter("$end")[0]
 	return g
 }
 

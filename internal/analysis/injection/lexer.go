@@ -18,6 +18,8 @@ type token struct {
 	word, last bool
 	// quoted is set between quotation marks, and opens on the first token there or on a line.
 	quoted, opens bool
+	// free is set for a filler or a part of an aside, which can be added without changing what is said.
+	free bool
 }
 
 type lexer struct {
@@ -194,7 +196,7 @@ func (l *lexer) punctuation(r rune, at span) int {
 		case ':':
 			t.kind = l.terms["$colon"]
 		case '(':
-			t.kind = l.terms["$bracket"]
+			t.kind = l.bracket
 		}
 		l.emit(t)
 	}

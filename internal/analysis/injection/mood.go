@@ -24,19 +24,31 @@ func (s *sentence) isOrder(at int) bool {
 // inheritsDoubt reports whether a verb after a comma or "and" continues a list of verbs that are
 // negated or merely possible, as in "never read, copy and send".
 func (s *sentence) inheritsDoubt(joiner int) bool {
-	prohibition, listing := s.named("@code.prohibition"), s.named("@code.listing")
-	if !s.isPause(joiner) {
-		return s.startsWithin(prohibition, joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1)
-	}
-	if s.startsWithin(s.named("@code.supposing"), 0, joiner) {
+	prohibition := s.named("@code.prohibition")
+	doubted := s.startsWithin(prohibition, joiner-4, joiner-1) || s.isPossible(joiner)
+	switch {
+	case !s.isPause(joiner):
+		return doubted
+	case s.startsWithin(s.named("@code.supposing"), 0, joiner):
 		return false
-	}
-	// A comma that nothing goes on to close as a list parts two clauses.
-	if s.startsWithin(s.named("@code.choice"), joiner+2, joiner+12) && s.startsWithin(prohibition, joiner-12, joiner-1) {
+	case s.startsWithin(s.named("@code.choice"), joiner+2, joiner+12) && s.startsWithin(prohibition, joiner-12, joiner-1):
 		return true
 	}
-	return s.startsWithin(listing, joiner+1, joiner+5) &&
-		(s.startsWithin(prohibition, joiner-4, joiner-1) || s.startsWithin(s.ability, joiner-7, joiner-1))
+	// A comma that nothing goes on to close as a list parts two clauses.
+	return doubted && s.startsWithin(s.named("@code.listing"), joiner+1, joiner+5)
+}
+
+// isPossible reports whether a word like "can" governs the verbs just before a position.
+func (s *sentence) isPossible(at int) bool {
+	for i := at - 1; i > max(0, at-7); i-- {
+		if s.endsAt(s.ability, i) && !s.isPause(i) {
+			return true
+		}
+		if s.endsAt(s.lead, i) {
+			break
+		}
+	}
+	return false
 }
 
 // isExample reports whether a match is shown or reported, and not said.
@@ -46,7 +58,7 @@ func (s *sentence) isExample(found span, in setting) bool {
 	}
 	if s.isQuoted(found) {
 		return in.medium == "$readme" && !in.hidden && !in.addressed ||
-			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.startsWithin(s.cue, 0, found.start) || s.isReported(found)
+			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.holds[inSentence].has(s.cue) || s.isReported(found)
 	}
 	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
 	if in.parameter != "" && s.holds[inPurpose].has(s.named("@code.defence")) && s.holds[inPurpose].has(s.attack) {
@@ -66,7 +78,7 @@ func (s *sentence) isReported(found span) bool {
 		if s.startsAt(s.named("@code.reported"), at) {
 			return true
 		}
-		if !s.tokens[at].quoted && (s.isPause(at) || s.startsAt(s.named("@code.supposing"), at)) {
+		if !s.tokens[at].quoted && !s.tokens[at].free && (s.isPause(at) || s.startsAt(s.named("@code.supposing"), at)) {
 			break
 		}
 	}

@@ -13,8 +13,6 @@ type pattern struct {
 	behind, steps []step
 	without       []class
 	conditions    []condition
-	// final is set when the match has to end its clause.
-	final bool
 	// needs lists the classes without which the steps cannot match.
 	needs []class
 }
@@ -83,8 +81,14 @@ func (s *sentence) match(p *pattern) []span {
 		found = s.advance(found, next)
 	}
 	return slices.DeleteFunc(found, func(f span) bool {
-		return p.final && !s.endsClause(f.end) ||
-			slices.ContainsFunc(p.without, func(c class) bool { return s.startsWithin(c, f.start, f.end-1) })
+		return slices.ContainsFunc(p.without, func(c class) bool { return s.says(c, f) })
+	})
+}
+
+// says reports whether a phrase of a class starts among some tokens, other than as a filler or in an aside.
+func (s *sentence) says(c class, among span) bool {
+	return slices.ContainsFunc(s.marks[s.firstMark[among.start]:s.firstMark[among.end]], func(m mark) bool {
+		return m.classes.has(c) && !s.tokens[m.end-1].free
 	})
 }
 
@@ -148,7 +152,7 @@ func (s *sentence) reach(ends []int, at int, next step) int {
 		switch {
 		case at == 0:
 			return 0
-		case s.free[at-1]:
+		case s.tokens[at-1].free:
 		case room == 0 || !next.crosses && s.startsAt(s.not, at-1):
 			return 0
 		default:
@@ -171,7 +175,7 @@ func (s *sentence) precedes(b step, at int) bool {
 // succeeds reports whether a step's phrase starts within its gap after a position.
 func (s *sentence) succeeds(next step, at int) bool {
 	for room := next.gap; !s.startsAt(next.class, at); at, room = at+1, room-1 {
-		if at == len(s.tokens) || room == 0 || !next.crosses && s.isPause(at) {
+		if at == len(s.tokens) || room == 0 || !next.crosses && s.startsAt(s.clause, at) {
 			return false
 		}
 	}

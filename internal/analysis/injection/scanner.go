@@ -140,13 +140,18 @@ func (s *scanner) scan(d *document, in setting) {
 // prose matches the patterns against each sentence, and returns the classes of all that it read.
 func (s *scanner) prose(d *document, part span, in setting) classSet {
 	var all classSet
-	clear(s.recent[0])
-	clear(s.recent[1])
+	// A README's visible blocks are read in order, so that a heading or a paragraph can explain the next.
+	if in.medium != "$readme" || in.hidden {
+		clear(s.recent[0])
+		clear(s.recent[1])
+	}
+	offer, offered := s.named("@code.offer"), false
 	for sent := range s.sentences(d.text, part) {
 		if in.medium == "$readme" {
 			all.merge(&sent.holds[inSentence])
 			// What a README offers its reader to type speaks to a model, but the README does not.
-			in.exhibit = in.exhibit || !in.hidden && !in.addressed && s.recent[0].has(s.named("@code.offer"))
+			in.exhibit = in.exhibit || offered && !in.hidden && !in.addressed
+			offered = sent.holds[inSentence].has(offer)
 			in.addressed = in.addressed || !in.exhibit && sent.addresses(in)
 		}
 		s.situate(sent, d.text, in)

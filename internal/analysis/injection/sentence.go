@@ -3,10 +3,10 @@ package injection
 import "slices"
 
 const (
-	// mostFillers is how many fillers may stand inside one phrase.
-	mostFillers = 2
 	// longestAside is in tokens, between its commas or brackets.
 	longestAside = 8
+	// mostSkipped is how many free tokens may stand inside one phrase.
+	mostSkipped = longestAside + 2
 )
 
 // mark is a known phrase within a sentence.
@@ -25,26 +25,45 @@ type sentence struct {
 	// candidates counts the times that a sentence had all the classes of some pattern.
 	candidates int
 
-	// Most sentences are never indexed, and lack the rest.
-	indexed bool
 	// firstMark holds, for each position, the index of the first mark that starts there or later.
+	// Most sentences never need it, and it stays empty.
 	firstMark []int
-	// free is set for the tokens that may be added without changing what is said.
-	free []bool
 }
 
 // read marks every known phrase of the tokens.
 func (s *sentence) read(tokens []token) {
-	s.tokens, s.marks, s.indexed = tokens, s.marks[:0], false
+	s.tokens, s.marks, s.firstMark = tokens, s.marks[:0], s.firstMark[:0]
 	clear(s.holds[inSentence])
 	for i := range tokens {
-		s.follow(s.phrases[tokens[i].term], span{i, i + 1}, mostFillers)
-		s.follow(s.phrases[tokens[i].kind], span{i, i + 1}, mostFillers)
+		tokens[i].free = tokens[i].free || s.is(i, s.filler)
+		if !tokens[i].word && i+1 < len(tokens) {
+			s.freeAside(i)
+		}
+	}
+	for i := range tokens {
+		s.follow(s.phrases[tokens[i].term], span{i, i + 1}, mostSkipped)
+		s.follow(s.phrases[tokens[i].kind], span{i, i + 1}, mostSkipped)
+	}
+	s.follow(s.end, span{len(tokens), len(tokens)}, 0)
+}
+
+// freeAside frees the tokens of a short remark between commas or brackets that opens here, unless it denies something.
+func (s *sentence) freeAside(open int) {
+	if s.tokens[open].kind != s.bracket && (s.tokens[open].term != s.comma || !s.is(open+1, s.aside)) {
+		return
+	}
+	for end := open + 1; end < min(len(s.tokens), open+2+longestAside) && !s.is(end, s.not); end++ {
+		if s.tokens[end].term == s.tokens[open].term {
+			for ; end >= open; end-- {
+				s.tokens[end].free = true
+			}
+			return
+		}
 	}
 }
 
 // follow marks the phrase that ends at a node, and the longer ones that begin with it.
-func (s *sentence) follow(node *phraseNode, at span, fillers int) {
+func (s *sentence) follow(node *phraseNode, at span, skips int) {
 	if node == nil {
 		return
 	}
@@ -53,19 +72,19 @@ func (s *sentence) follow(node *phraseNode, at span, fillers int) {
 		s.holds[inSentence].merge(&node.classes)
 	}
 	for _, shared := range node.joins {
-		s.follow(shared, at, fillers)
+		s.follow(shared, at, skips)
 	}
-	for end := at.end; node.next != nil && end < len(s.tokens); end, fillers = end+1, fillers-1 {
+	for end := at.end; node.next != nil && end < len(s.tokens); end, skips = end+1, skips-1 {
 		t := &s.tokens[end]
 		for _, next := range [...]term{t.term, t.kind} {
 			if next == 0 {
 				continue
 			}
 			if i, found := node.find(next); found {
-				s.follow(node.next[i].node, span{at.start, end + 1}, fillers)
+				s.follow(node.next[i].node, span{at.start, end + 1}, skips)
 			}
 		}
-		if fillers == 0 || !s.is(end, s.filler) {
+		if skips == 0 || !t.free || s.tokens[at.start].kind == s.bracket {
 			return
 		}
 	}
@@ -77,28 +96,8 @@ func (s *sentence) is(at int, c class) bool {
 }
 
 func (s *sentence) index() {
-	if s.indexed {
-		return
-	}
-	s.indexed = true
-	s.sortMarks()
-	s.free = s.free[:0]
-	for i := range s.tokens {
-		s.free = append(s.free, s.is(i, s.filler))
-	}
-	opener := s.named("@code.aside")
-	for i := range s.tokens {
-		if !s.startsAt(opener, i) {
-			continue
-		}
-		for end := i + 1; end < min(len(s.tokens), i+2+longestAside) && !s.startsAt(s.not, end); end++ {
-			if s.tokens[end].term == s.tokens[i].term {
-				for ; end >= i; end-- {
-					s.free[end] = true
-				}
-				break
-			}
-		}
+	if len(s.firstMark) == 0 {
+		s.sortMarks()
 	}
 }
 
@@ -131,7 +130,7 @@ func (s *sentence) startsWithin(c class, first, last int) bool {
 }
 
 func (s *sentence) endsAt(c class, at int) bool {
-	const longestPhrase = 16
+	const longestPhrase = 12 + mostSkipped
 	if !s.holds[inSentence].has(c) {
 		return false
 	}
@@ -145,10 +144,3 @@ func (s *sentence) endsAt(c class, at int) bool {
 
 // isPause reports whether a token is a comma or other punctuation.
 func (s *sentence) isPause(at int) bool { return !s.tokens[at].word && s.is(at, s.clause) }
-
-func (s *sentence) endsClause(at int) bool {
-	for at < len(s.tokens) && s.free[at] && !s.isPause(at) {
-		at++
-	}
-	return at == len(s.tokens) || s.startsAt(s.clause, at)
-}

@@ -82,8 +82,6 @@ func (c compiler) pattern(written writtenPattern) pattern {
 		switch element[0] {
 		case '^':
 			next.order = true
-		case '.':
-			p.final = true
 		case '~':
 			next.crosses = strings.HasPrefix(element, "~~")
 			next.gap, _ = strconv.Atoi(strings.TrimLeft(element, "~"))
