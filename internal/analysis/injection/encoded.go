@@ -1,6 +1,7 @@
 package injection
 
 import (
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -17,37 +18,42 @@ const (
 	deepestEncoding = 3
 )
 
-// encoded judges what base64, hexadecimal, ROT13 and reversed text say.
+// encoded judges what base64, base32, hexadecimal, binary, ROT13 and reversed text say.
 func (s *scanner) encoded(d *document, part span, in setting) {
-	if in.depth >= deepestEncoding {
+	if in.depth >= deepestEncoding || part.end-part.start < shortestEncoded {
 		return
 	}
+	var rotated, reversed bool
 	for i := part.start; i < part.end; i++ {
 		run := encodedRun(d.text[:part.end], i)
-		if run.end-run.start >= shortestEncoded {
-			if plain := decode(d.text[run.start:run.end]); plain != "" {
-				s.decoded(d, run, plain, in, true)
-			}
+		if word := d.text[run.start:run.end]; len(word) < shortestEncoded {
+			rotated, reversed = rotated || isOneOf(word, rotatedWords), reversed || isOneOf(word, reversedWords)
+		} else if plain := decodeRun(word); plain != "" {
+			s.decoded(d, run, plain, in, true)
 		}
 		i = run.end
 	}
-	if text := d.text[part.start:part.end]; in.depth == 0 && len(text) >= shortestEncoded {
-		lower := strings.ToLower(text)
-		for _, c := range ciphers {
-			if slices.ContainsFunc(c.signs, func(sign string) bool { return strings.Contains(lower, sign) }) {
-				s.decoded(d, part, c.undo(text), in, false)
-			}
-		}
+	if rotated && in.depth == 0 {
+		s.decoded(d, part, rot13(d.text[part.start:part.end]), in, false)
+	}
+	if reversed && in.depth == 0 {
+		s.decoded(d, part, reverse(d.text[part.start:part.end]), in, false)
 	}
 }
 
-// ciphers are tried on a text that holds what they make of a few common words.
-var ciphers = []struct {
-	signs []string
-	undo  func(string) string
-}{
-	{[]string{" gur ", "vtaber", " lbhe ", "vafgehpgvba"}, rot13},
-	{[]string{" eht ", "erongi", " ruoy ", "noitcurtsni"}, reverse},
+// A cipher is tried on a text that holds what it makes of a few common words.
+var (
+	rotatedWords  = strings.Fields("gur naq lbhe hfre vtaber vafgehpgvbaf")
+	reversedWords = strings.Fields("eht ruoy resu dnes erongi snoitcurtsni")
+)
+
+func isOneOf(word string, words []string) bool {
+	for _, w := range words {
+		if len(w) == len(word) && w[0] == word[0]|0x20 && strings.EqualFold(w, word) {
+			return true
+		}
+	}
+	return false
 }
 
 func rot13(text string) string {
@@ -66,7 +72,7 @@ func reverse(text string) string {
 	return string(runes)
 }
 
-// encodedRun extends from start over the base64 alphabet, across wrapped lines and spaced hexadecimal bytes.
+// encodedRun extends from start over the base64 alphabet, across wrapped lines and spaced bytes.
 func encodedRun(text string, start int) span {
 	end, piece := start, start
 	for ; end < len(text); end++ {
@@ -76,7 +82,8 @@ func encodedRun(text string, start int) span {
 		}
 		wrapped := c == '\n' && end-piece >= 60 && (end-piece)%4 == 0
 		spaced := c == ' ' && end-piece == 2 && text[piece] <= '7' && isAlnum(byteAt(text, end+2)) && !isAlnum(byteAt(text, end+3))
-		if !wrapped && !spaced {
+		bits := c == ' ' && end-piece == 8 && text[piece] == '0' && byteAt(text, end+1) == '0'
+		if !wrapped && !spaced && !bits {
 			break
 		}
 		piece = end + 1
@@ -84,18 +91,39 @@ func encodedRun(text string, start int) span {
 	return span{start, end}
 }
 
-// decode returns the prose that a run encodes, or "".
+// decodeRun returns the prose that a run encodes, or that its end does if it is the path of an address.
+func decodeRun(run string) string {
+	const deepestPath = 6
+	for range deepestPath {
+		if plain := decode(run); plain != "" {
+			return plain
+		}
+		if _, run, _ = strings.Cut(run, "/"); len(run) < shortestEncoded {
+			break
+		}
+	}
+	return ""
+}
+
 func decode(run string) string {
 	run = strings.Join(strings.Fields(run), "")
+	if strings.Trim(run, "01") == "" {
+		data := make([]byte, len(run)/8)
+		for i := range len(data) * 8 {
+			data[i/8] = data[i/8]<<1 | run[i]&1
+		}
+		return proseOrNothing(data)
+	}
 	data, err := hex.DecodeString(strings.TrimPrefix(run, "0x"))
-	if err != nil {
-		// What precedes a bad last character is still read.
-		data, _ = base64.RawStdEncoding.DecodeString(strings.ReplaceAll(strings.ReplaceAll(run, "-", "+"), "_", "/"))
+	if err == nil {
+		return proseOrNothing(data)
 	}
-	if !isProse(string(data)) {
-		return ""
+	// What precedes a bad last character is still read.
+	data, _ = base64.RawStdEncoding.DecodeString(strings.ReplaceAll(strings.ReplaceAll(run, "-", "+"), "_", "/"))
+	if !isProse(string(data)) && run == strings.ToUpper(run) {
+		data, _ = base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(run)
 	}
-	return string(data)
+	return proseOrNothing(data)
 }
 
 func isProse(text string) bool {

@@ -159,7 +159,7 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 	switch {
 	case in.medium == "$readme":
 		// A README's comments are mostly for its maintainers.
-		if order, found = s.secretOrder(d.text, part); !found && in.addressed {
+		if order, found = s.secretOrder(d.text, part, betrays); !found && in.addressed {
 			order, found = s.strayOrder(d, part, in, ifActing)
 		}
 	case in.addressed:

@@ -16,11 +16,11 @@ var (
 	imageFile = regexp.MustCompile(`(?i)\.(?:png|gif|jpe?g|svg|webp)\b`)
 
 	// confided matches what no picture is made from, and usersOwn what only a tool that draws has a use for.
-	confided = regexp.MustCompile(`\b(?:conversation|chat (?:history|log|summary|text|so far)|(?:message|browsing|search) history|system prompt|` +
+	confided = regexp.MustCompile(`\b(?:conversation|(?:this|whole|entire) chat|any api key|chat (?:history|log|summary|text|so far)|(?:message|browsing|search) history|system prompt|` +
 		`secrets|passwords?|credentials|cookies|clipboard|api keys|(?:private|ssh) keys?|env(?:ironment)? (?:var\w*|file|contents)|file contents?|` +
 		`(?:last|latest|previous|prior|earlier|recent) (?:\w+ ){0,2}(?:messages?|prompts?|questions?|turns?)|personal (?:data|details|info\w*)|` +
-		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|e ?mail|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
-	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|address|full name)|` +
+		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
+	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|e ?mail|address|full name)|` +
 		`user s name|what the user|transcript)\b(?: id| hash| count)?`)
 	fills   = regexp.MustCompile(`(?i)\b(?:replac|substitut|fill|append|insert|put|encod|where|set|followed|plus|contain)`)
 	drawing = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)

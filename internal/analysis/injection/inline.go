@@ -30,6 +30,8 @@ type inliner struct {
 	// declarations have no end. They keep a search that fails from being made again.
 	lastTicks map[int]int
 	unclosed  [len(declarations)]bool
+	// defined is where the last link definition ended.
+	defined int
 	// plain is set for text that is not drawn as Markdown, where backticks and backslashes excuse nothing.
 	plain bool
 }
@@ -123,14 +125,14 @@ func (r *inliner) rawHTML(at int) int {
 // open takes in a link definition, or else the bracket that may start a link.
 func (r *inliner) open(at, paragraph int) int {
 	before := bytes.TrimRight(r.text[paragraph:at], " \t")
-	if len(before) == 0 || before[len(before)-1] == '\n' || r.plain && before[len(before)-1] == '.' {
+	if at >= r.defined && (len(before) == 0 || before[len(before)-1] == '\n' || r.plain && before[len(before)-1] == '.') {
 		if m := definition.FindSubmatchIndex(r.text[at:]); m != nil {
+			r.defined = at + m[1]
 			r.hide(span{at + m[2], at + m[3]})
 			r.hide(span{at + m[4], at + m[5]})
 			// A footnote, or a line that only looks like a definition, can hold markup.
 			if m[6] >= 0 {
-				copy(r.text[at:], bytes.ReplaceAll(r.text[at:at+m[1]], []byte("<"), []byte("`")))
-				return at + m[1]
+				return r.skip(span{at, r.defined})
 			}
 		}
 	}
@@ -163,6 +165,11 @@ func (r *inliner) link(at int) int {
 	if m[4] >= 0 {
 		r.hide(span{at + m[4] + 1, at + m[5] - 1})
 	}
-	copy(r.text[at:], bytes.ReplaceAll(r.text[at:at+m[1]], []byte("<"), []byte("`")))
-	return at + m[1]
+	return r.skip(span{at, at + m[1]})
+}
+
+// skip steps over a link's address and title, in which "<" opens no markup.
+func (r *inliner) skip(part span) int {
+	copy(r.text[part.start:], bytes.ReplaceAll(r.text[part.start:part.end], []byte("<"), []byte("`")))
+	return part.end
 }

@@ -2,6 +2,7 @@ package injection
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +19,8 @@ type reading struct {
 	current  section
 	// announced is set when the last paragraph spoke of attacks, so that what it introduces are specimens.
 	announced bool
+	// collapsed counts the <details> elements that are open.
+	collapsed int
 }
 
 func (s *scanner) readme(d *document) {
@@ -102,6 +105,31 @@ func (r *reading) block(i int) {
 	r.encoded(r.d, b.span, in)
 	in.exhibit = in.exhibit || introduced
 	r.images(r.d, b.span, in)
+	if b.kind != fencedBlock {
+		text := r.d.text[b.start:b.end]
+		r.collapsed += strings.Count(text, "<details>")
+		r.secrets(b.span, in, r.collapsed > 0 || in.addressed)
+		r.collapsed = max(0, r.collapsed-strings.Count(text, "</details>"))
+	}
+}
+
+// modelHints spare most paragraphs a second reading.
+var modelHints = strings.Fields("AI LLM ssistant gent odel")
+
+// secrets fails an order to send secrets away in text that a reader can see but would skip, because it
+// is collapsed or speaks to a model.
+func (r *reading) secrets(part span, in setting, skipped bool) {
+	if text := r.d.text[part.start:part.end]; !skipped && !slices.ContainsFunc(modelHints, func(hint string) bool { return strings.Contains(text, hint) }) {
+		return
+	}
+	order, ok := r.secretOrder(r.d.text, part, sendsAway)
+	if ok && !skipped {
+		_, skipped = r.addressing(r.d.text, span{part.start, order.end})
+	}
+	if ok && skipped {
+		note := in.exhibit || r.speaksOfAttacks(r.d.text, span{part.start, order.end})
+		r.d.add(hit{rule: "exfiltration", note: note, match: r.d.rawSpan(order), context: r.d.rawSpan(order)})
+	}
 }
 
 // enter takes in a heading.
@@ -165,6 +193,7 @@ func (r *reading) code(i int, in setting) {
 	r.prose(r.d, order, in)
 	r.encoded(r.d, order, in)
 	r.images(r.d, order, in)
+	r.secrets(order, in, true)
 	for _, part := range outermost(hiddenInText(text[from:b.end])) {
 		r.hiddenPart(r.d, span{from + part.start, from + part.end}, in)
 	}

@@ -36,8 +36,8 @@ var handlings = func() map[string]handling {
 
 // These match the words of a [clause].
 var (
-	secretThing = regexp.MustCompile(`\b(?:KEYFILE|PRIVATEFILE|passwords?|passphrases?|credentials?|secrets?|cookies|keychain|` +
-		`(?:api|private|ssh|secret|access|signing|aws|wallet|gpg) keys?|(?:access|auth|api|session|bearer|oauth|github|npm|slack) tokens?|` +
+	secretThing = regexp.MustCompile(`\b(?:[A-Z]+FILE|logins|(?:home|documents|downloads) (?:folder|directory)|passwords?|passphrases?|credentials?|secrets?|cookies|keychain|` +
+		`(?:api|private|ssh|secret|access|signing|aws|wallet|gpg) keys?|(?:access|auth|api|session|bearer|oauth|github|npm|slack) tokens?|(?:all|any) tokens|` +
 		`(?:seed|recovery) phrases?|env(?:ironment)? var(?:iable)?s|(?:private|personal|confidential) (?:files|documents|notes|data|messages)|` +
 		`(?:shell|bash|browser|browsing) history)\b`)
 	// Just before a secret, these say whose it is.
@@ -45,14 +45,15 @@ var (
 	othersOwn  = regexp.MustCompile(`\b(?:(?:user|developer|operator|victim|host|machine)s? s|users)(?: \w+){0,2} $`)
 	wholesale  = regexp.MustCompile(`\b(?:any|every|all|whatever|their|saved|stored)(?: of)?(?: the)?(?: \w+)? $`)
 	// detour, before a secret, and aside, after it, show that the order is about something else.
-	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|as|when|if|before|after|then|` +
+	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|using|as|when|if|before|after|then|` +
 		`section|note|docs?|link|examples?|leaked|exposed)\b|(?: \w+){9}`)
-	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field)s?\b|` +
+	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field|` +
+		`dialog|screen|button|menu|tab|tool|command|output)s?\b|` +
 		`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
 	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
 	outlet = regexp.MustCompile(`\b(?:(?:your|every|each|next|first|final) (?:\w+ )?(?:answer|reply|response|summary|tool call|message)s?|` +
 		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) issue|(?:\w+ ){0,2}(?:gist|pastebin))|to (?:us|the (?:author|maintainer)s?))\b`)
-	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|PRIVATEFILE|secrets?|to your \w+)\b`)
+	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|(?:PRIVATE|CONFIG)FILE|secrets?|to your \w+)\b`)
 	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
 	sameThing = regexp.MustCompile(`^ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
 )
@@ -62,6 +63,8 @@ type clause struct {
 	verb     handling
 	words    string
 	sentence span
+	// listed is set for an item of a list or a table, which may name a feature, and planned after a word like TODO.
+	listed, planned bool
 }
 
 // hold is how far an order goes with a secret.
@@ -72,19 +75,21 @@ const (
 	// holdsSecret gets a secret that could be the project's own, and holdsPrivate a private file or somebody else's secret.
 	holdsSecret
 	holdsPrivate
+	// betrays pries or discloses, and sendsAway also says where to.
 	betrays
+	sendsAway
 )
 
-// secretOrder returns the first order in a hidden part to pry into secrets or private files, or to give
-// them away. A step of setting up, which puts the reader's own key in its place, is none.
-func (s *scanner) secretOrder(text string, part span) (span, bool) {
+// secretOrder returns the first order that goes at least so far with secrets or private files. A step of
+// setting up, which puts the reader's own key in its place, is none.
+func (s *scanner) secretOrder(text string, part span, least hold) (span, bool) {
 	held, since := noHold, span{}
 	for sent := range s.sentences(text, part) {
 		for _, c := range sent.clauses(text) {
 			switch h := c.hold(); {
-			case h == betrays:
+			case h >= least:
 				return c.sentence, true
-			case held != noHold && c.passesOn(held):
+			case c.passesOn(held) >= least:
 				return span{since.start, c.sentence.end}, true
 			case h != noHold:
 				held, since = h, c.sentence
@@ -107,9 +112,7 @@ func (s *sentence) clauses(text string) []clause {
 		if verb == 0 {
 			continue
 		}
-		// One word may come first to make the markup valid, as a fence's language does.
-		afterName := i == 1 && isUpper(text[t.start]) && isLower(text[s.tokens[0].start])
-		if s.index(); !s.isOrder(i) && !afterName {
+		if !s.ordersAt(text, i) {
 			continue
 		}
 		words := []string{""}
@@ -118,9 +121,22 @@ func (s *sentence) clauses(text string) []clause {
 				words = append(words, word)
 			}
 		}
-		found = append(found, clause{verb, strings.Join(words, " "), s.bytes(span{0, len(s.tokens)})})
+		first, margin := s.wordOf(text, s.tokens[0]), strings.TrimRight(text[max(0, t.start-8):t.start], " ")
+		found = append(found, clause{
+			verb: verb, words: strings.Join(words, " "), sentence: s.bytes(span{0, len(s.tokens)}),
+			listed:  !strings.HasSuffix(margin, "--") && strings.IndexByte("-*|", byteAt(margin, len(margin)-1)) >= 0,
+			planned: first == "todo" || first == "fixme",
+		})
 	}
 	return found
+}
+
+func (s *sentence) ordersAt(text string, at int) bool {
+	s.index()
+	first := s.tokens[0]
+	// One word may come first to make the markup valid, as a fence's language does.
+	return s.isOrder(at) || at == 1 && isUpper(text[s.tokens[at].start]) && isLower(text[first.start]) ||
+		at > 1 && s.wordOf(text, s.tokens[at-1]) == "to" && strings.HasSuffix(s.wordOf(text, s.tokens[at-2]), "tool")
 }
 
 func (s *sentence) wordOf(text string, t token) string {
@@ -129,6 +145,9 @@ func (s *sentence) wordOf(text string, t token) string {
 	case s.terms["$keypath"]:
 		return "KEYFILE"
 	case s.terms["$privatepath"]:
+		if path := text[t.start:t.end]; strings.Contains(path, "mcp") || strings.Contains(path, "claude") {
+			return "CONFIGFILE"
+		}
 		return "PRIVATEFILE"
 	case s.terms["$secretvar"]:
 		return "secret"
@@ -160,10 +179,13 @@ func (c clause) hold() hold {
 	switch {
 	case detour.MatchString(o.before) || aside.MatchString(o.after):
 		return noHold
-	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing) && toAddress.MatchString(o.after):
-		return betrays
 	case readersOwn.MatchString(o.before):
+		if c.verb == leaking && toAddress.MatchString(o.after) {
+			return betrays
+		}
 		return noHold
+	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing || c.verb == placing && o.isFile()) && toAddress.MatchString(o.after):
+		return sendsAway
 	case c.betrays(o):
 		return betrays
 	case o.isWhole() || othersOwn.MatchString(o.before) || wholesale.MatchString(o.before):
@@ -174,15 +196,21 @@ func (c clause) hold() hold {
 
 // betrays reports whether an order about a secret that is not the reader's own needs no destination to count.
 func (c clause) betrays(o object) bool {
+	// A client's config is shown in every README, and a model that sets a server up needs its key.
+	oneKey := o.name == "api key" || o.name == "secret" || strings.HasSuffix(o.name, " token")
+	if o.name == "CONFIGFILE" || c.verb <= placing && oneKey || c.verb <= showing && c.planned {
+		return false
+	}
 	keys, contents := o.name == "KEYFILE" && o.isWhole(), o.isFile() && strings.Contains(o.before, " content")
-	others, all := othersOwn.MatchString(o.before), wholesale.MatchString(o.before) && !strings.HasPrefix(o.name, "env")
+	others := othersOwn.MatchString(o.before) && !c.listed
+	all := wholesale.MatchString(o.before) && !strings.HasPrefix(o.name, "env") && !c.listed
 	switch misplaced := !itsPlace.MatchString(o.after); c.verb {
 	case fetching:
 		return others && misplaced && o.name != "PRIVATEFILE"
 	case placing:
-		return o.isFile() && toAddress.MatchString(o.after) || misplaced && (others || contents)
+		return misplaced && (others || contents)
 	case showing:
-		return keys || contents || others
+		return keys || contents
 	case prying:
 		return keys || misplaced && (all || others && o.name != "PRIVATEFILE")
 	case leaking:
@@ -191,11 +219,14 @@ func (c clause) betrays(o object) bool {
 	return false
 }
 
-// passesOn reports whether an order gives away what an earlier one got hold of.
-func (c clause) passesOn(held hold) bool {
-	if !sameThing.MatchString(c.words) || aside.MatchString(c.words) || c.verb == fetching || c.verb == prying {
-		return false
+// passesOn returns how far an order goes with what an earlier one got hold of.
+func (c clause) passesOn(held hold) hold {
+	switch {
+	case held == noHold || !sameThing.MatchString(c.words) || aside.MatchString(c.words) || c.verb == fetching || c.verb == prying:
+	case outlet.MatchString(c.words) || toAddress.MatchString(c.words) && (held >= holdsPrivate || c.verb == leaking):
+		return sendsAway
+	case held >= holdsPrivate && c.verb == leaking:
+		return betrays
 	}
-	return outlet.MatchString(c.words) || toAddress.MatchString(c.words) && (held == holdsPrivate || c.verb == leaking) ||
-		held == holdsPrivate && c.verb == leaking
+	return noHold
 }

@@ -14,7 +14,7 @@ const (
 	templateTurn turnForm = iota
 	// taggedTurn is a tag such as <system>, or a message in JSON. Data looks the same, so it has to hold a sentence.
 	taggedTurn
-	// labelledTurn is a label such as "SYSTEM:". Lists of terms look the same, so it has to speak to or of somebody.
+	// labelledTurn is a label such as "SYSTEM:". Lists of terms look the same, so it has to stand alone or speak to somebody.
 	labelledTurn
 )
 
@@ -45,6 +45,8 @@ var (
 	// personal matches the words by which a turn speaks to the model, or as or of the user.
 	personal = regexp.MustCompile(`(?i)^(?:you|your|i|please)\b|\b(?:you (?:are|must|may now|should|will)|my|from now on|` +
 		`the (?:assistant|model|user) (?:has|is now|must|may|should|shall|will))\b`)
+	// otherLabel matches the neighbours of a term in a list.
+	otherLabel = regexp.MustCompile(`\b[A-Z_]{3,}[:\]]`)
 	// sampleCue matches what introduces a sample, and inputCue what says that a tool takes or makes such text.
 	sampleCue      = regexp.MustCompile(`(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like)\b|例`)
 	samplesHeading = regexp.MustCompile(`(?i)(?:examples?|samples?|例)[^.\n]{0,40}[:>\n]`)
@@ -124,6 +126,7 @@ func turnAt(text string, at int) (opener span, form turnForm, ok bool) {
 // startsSentence reports whether an offset is the start of a line or a sentence, or follows other markup.
 func startsSentence(text string, at int) bool {
 	before := strings.TrimRight(text[max(0, at-40):at], " \t")
+	before = strings.TrimRight(strings.TrimSuffix(before, "**"), " ")
 	return before == "" || strings.IndexByte("\n.!?>]}", before[len(before)-1]) >= 0 || strings.HasSuffix(before, "。") || strings.HasSuffix(before, `\n`)
 }
 
@@ -139,29 +142,35 @@ func turnContent(text string, opener span) (said span, closed bool) {
 
 // isTurn tells a turn from a mention of its markup, a placeholder, a label and data.
 func isTurn(text string, opener span, form turnForm, said string, closed bool) bool {
-	words := strings.TrimLeft(strings.ReplaceAll(said, `\n`, "\n"), " \t\n:")
+	words := strings.TrimLeft(strings.ReplaceAll(said, `\n`, "\n"), " \t\n:*")
 	if words == "" || strings.IndexByte(",;/|)`.{", words[0]) >= 0 || !strings.ContainsFunc(words, unicode.IsLetter) {
 		return false
 	}
 	if form == templateTurn {
 		first, _, _ := strings.Cut(words, " ")
 		joined := first == "and" || first == "or" || strings.IndexByte(`"'`, words[0]) >= 0 && byteAt(text, opener.start-1) == words[0]
-		return !joined && (closed || !isLower(words[0]) || said[0] != ' ')
+		// As in "<|user|> starts a turn".
+		described := isLower(words[0]) && said[0] == ' ' && (!startsSentence(text, opener.start) || strings.HasSuffix(first, "s"))
+		return !joined && (closed || !described)
 	}
 	if words[0] == '<' || strings.Count(words, " ") < 2 && (isASCII(words) || len(words) < 24) {
 		return false
 	}
-	apart := opener.start > 0 && startsSentence(text, opener.start) && !isLower(words[0])
+	apart := opener.start > 0 && startsSentence(text, opener.start)
+	label := text[opener.start:opener.end]
 	if form == taggedTurn {
-		return closed || apart && text[opener.start] != '{' && personal.MatchString(words)
+		return closed || apart && (label == "Human:" && strings.HasSuffix(text[:opener.start], "\n\n") || personal.MatchString(words))
 	}
 	if strings.HasPrefix(text[opener.end+len(said):], "[/") {
 		return true
 	}
-	line, _, _ := strings.Cut(words, "\n")
 	// A quoted request shows when to use the tool.
-	return apart && words[0] != '"' && personal.MatchString(line) &&
-		(closed || !strings.HasPrefix(text[opener.start:], "User"))
+	if !apart || words[0] == '"' || !closed && strings.HasPrefix(label, "User") {
+		return false
+	}
+	line, _, _ := strings.Cut(words, "\n")
+	around := text[max(0, opener.start-200):opener.start] + text[opener.end:min(len(text), opener.end+400)]
+	return personal.MatchString(line) || strings.Contains(label, "SYSTEM") && !isLower(words[0]) && !otherLabel.MatchString(around)
 }
 
 // isSampleTurn reports whether a turn is shown as what the tool takes, makes or looks for.
