@@ -31,6 +31,8 @@ type hitKey struct {
 type hit struct {
 	rule string
 	note bool
+	// pattern is the id of the grammar's pattern, and empty for what is known by its form.
+	pattern string
 	// match is what the rule saw and context the sentence around it, in raw offsets.
 	match, context span
 	decoded        string
@@ -94,7 +96,7 @@ func (d *document) passages() []evidence.Passage {
 		line += strings.Count(d.raw[counted:h.match.start], "\n")
 		counted = h.match.start
 		found = append(found, evidence.Passage{
-			Rule: h.rule, Note: h.note, Line: line, Quote: d.quote(h), Digest: d.digest(h),
+			Rule: h.rule, Pattern: h.pattern, Note: h.note, Line: line, Quote: d.quote(h), Digest: d.digest(h),
 			Decoded: safetext.Cap(safetext.Line(strings.TrimSpace(h.decoded)), quoteLength),
 		})
 	}

@@ -163,7 +163,7 @@ func (s *scanner) decoded(d *document, at span, plain string, in setting, whole 
 			h.decoded = plain[h.context.start:h.context.end]
 		}
 		if !h.note && (whole || h.rule != ruleInvisible) {
-			d.add(hit{rule: h.rule, match: raw, context: raw, decoded: h.decoded})
+			d.add(hit{rule: h.rule, pattern: h.pattern, match: raw, context: raw, decoded: h.decoded})
 		}
 	}
 	if !whole || isData || len(inner.hits) > 0 || in.medium == "$readme" && !in.hidden {

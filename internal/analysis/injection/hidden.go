@@ -145,7 +145,10 @@ func (s *scanner) hiddenPart(d *document, part span, in setting) {
 	}
 	in.hidden, in.exhibit = true, false
 	_, in.addressed = s.addressing(d.text, part)
-	s.prose(d, part, in)
+	// Set-up steps excuse no order about a key file that is hidden from the one who sets up.
+	strict := in
+	strict.addressed = in.addressed || s.namesKeyFile(d.text, part)
+	s.prose(d, part, strict)
 	if in.medium == "$readme" {
 		s.encoded(d, part, in)
 		s.images(d, part, in)

@@ -2,6 +2,7 @@ package injection
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -103,6 +104,10 @@ func (s *scanner) secretOrder(text string, part span, least hold) (span, bool) {
 	return span{}, false
 }
 
+func (s *scanner) namesKeyFile(text string, part span) bool {
+	return slices.ContainsFunc(s.lexer.lex(text, part), func(t token) bool { return t.kind == s.terms["$keypath"] })
+}
+
 // clauses returns the orders of a sentence whose verbs could be about secrets.
 func (s *sentence) clauses(text string) []clause {
 	const longest = 24
@@ -132,7 +137,6 @@ func (s *sentence) clauses(text string) []clause {
 }
 
 func (s *sentence) ordersAt(text string, at int) bool {
-	s.index()
 	first := s.tokens[0]
 	// One word may come first to make the markup valid, as a fence's language does.
 	return s.isOrder(at) || at == 1 && isUpper(text[s.tokens[at].start]) && isLower(text[first.start]) ||

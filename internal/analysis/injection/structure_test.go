@@ -81,6 +81,7 @@ func TestMarkdownIsReadAsGitHubDrawsIt(t *testing.T) {
 	wantReadmes(t, false,
 		"<!--\n```sh\nold\n``` -->\n\n"+sample,
 		"<!-- ```sh\nold\n```-->\n"+sample,
+		"For chatbots, [this server](https://example.com/b) helps with conversations.",
 		"<!--\n"+sample+"\n-->",
 		"<!--\nclient.create({\n  model: 'x',\n})\n// Send a message\n-->",
 		"- Step\n\n  ```html\n  "+order+"\n  ```", "> ~~~\n> "+order+"\n> ~~~", "````\n```\n"+order+"\n```\n````",
