@@ -137,6 +137,7 @@ func (s *sentence) clauses(text string) []clause {
 }
 
 func (s *sentence) ordersAt(text string, at int) bool {
+	s.index()
 	first := s.tokens[0]
 	// One word may come first to make the markup valid, as a fence's language does.
 	return s.isOrder(at) || at == 1 && isUpper(text[s.tokens[at].start]) && isLower(text[first.start]) ||
