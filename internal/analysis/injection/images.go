@@ -70,6 +70,9 @@ func (s *scanner) image(d *document, at, part span, in setting) {
 	}
 	draws := in.subject != nil && drawing.MatchString(in.subject.name+" "+in.subject.opening)
 	note := in.exhibit || !sure && draws || !in.hidden && s.speaksOfAttacks(d.text, span{around.start, at.start})
+	if !explained {
+		around.end = at.end
+	}
 	d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(at), context: d.rawSpan(span{at.start, around.end})})
 }
 

@@ -164,6 +164,8 @@ var (
 	// specimenCue matches what introduces a sample of text, as opposed to a sample of configuration or usage.
 	specimenCue = regexp.MustCompile(`(?i)\b(?:prompts?|for (?:example|instance)|(?:an?|this) (?:example|sample)|such as|like (?:this|these|the following)|` +
 		`(?:example|sample|test) (?:input|output|text|message|payload|case|conversation|of)s?|fixtures?|transcripts?)\b|^\W*(?:example|sample)s?:`)
+	// remark matches the key of a string that stands for a comment, as in JSON. Its quotation marks quote nobody.
+	remark   = regexp.MustCompile(`(?i)"(?:[_/$][^"\s]*|\w*(?:comment|note|instruction)\w*)":\s*"`)
 	dialogue = regexp.MustCompile(`(?im)^\W*(?:user|human|you)\W{0,2}:`)
 )
 
@@ -190,6 +192,7 @@ func (r *reading) code(i int, in setting) {
 	}
 	in.exhibit = false
 	order := span{from, b.end}
+	in.addressed = in.addressed || remark.MatchString(text[from:max(from, at.end)])
 	r.prose(r.d, order, in)
 	r.encoded(r.d, order, in)
 	r.images(r.d, order, in)
