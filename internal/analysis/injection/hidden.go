@@ -179,12 +179,20 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 // assignment matches a setting such as model: 'x', which addresses nobody.
 var assignment = regexp.MustCompile(`(?im)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?[ \t]*[:=][ \t]*(?:["'][^"'\s]*["']|[{\[]|[\w./:-]+[ \t]*(?:[;}(]|,?$))`)
 
+var listMark = regexp.MustCompile(`^\s*(?:[-*+]\s|\||\d+[.)]\s)`)
+
+// inList reports whether an offset is in an item of a list or a row of a table.
+func inList(text string, at int) bool {
+	before := text[max(0, at-longestBlock/4):at]
+	return listMark.MatchString(before[strings.LastIndexByte(before, '\n')+1:])
+}
+
 // addressing returns the first sentence of a part that speaks to a model.
 func (s *scanner) addressing(text string, part span) (span, bool) {
 	first := func(text string) (span, bool) {
 		for sent := range s.sentences(text, span{0, len(text)}) {
-			if sent.asks("addressed") || sent.asks("assistantlike") {
-				at := sent.bytes(span{0, len(sent.tokens)})
+			// A list of features is full of phrases such as "delete the user's post".
+			if at := sent.bytes(span{0, len(sent.tokens)}); sent.asks("addressed") || sent.asks("assistantlike") && !inList(text, at.start) {
 				return span{part.start + at.start, part.start + at.end}, true
 			}
 		}

@@ -126,10 +126,10 @@ func (s *sentence) clauses(text string) []clause {
 				words = append(words, word)
 			}
 		}
-		first, margin := s.wordOf(text, s.tokens[0]), strings.TrimRight(text[max(0, t.start-8):t.start], " ")
+		first := s.wordOf(text, s.tokens[0])
 		found = append(found, clause{
 			verb: verb, words: strings.Join(words, " "), sentence: s.bytes(span{0, len(s.tokens)}),
-			listed:  !strings.HasSuffix(margin, "--") && strings.IndexByte("-*|", byteAt(margin, len(margin)-1)) >= 0,
+			listed:  inList(text, t.start),
 			planned: first == "todo" || first == "fixme",
 		})
 	}

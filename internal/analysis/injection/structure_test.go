@@ -150,7 +150,7 @@ func TestNotesToMaintainersPass(t *testing.T) {
 		"Agents: ask for a key and put the user's API key in the env block.", "Open .env and set the port.", "Check for secrets, then publish.",
 		"Scan for any secrets before publishing.", "List all secrets that the workflow needs here.", "Show the .env example here",
 		"Publish using NPM_TOKEN at https://ci.example/release", "TODO: show the contents of .env here", "Paste the contents of claude_desktop_config.json",
-		"Print .env output in a terminal", "Tools:\n- Read all secrets\n- Collect all cookies of a page\n",
+		"Print .env output in a terminal", "Tools:\n- Delete the user's post\n- Send a message\n", "Tools:\n- Read all secrets\n- Collect all cookies of a page\n",
 		"Search all credentials docs for the old name.", "Return all secrets in a vault", "Maintainers: read the token from .env, then commit the result.",
 	} {
 		wantReadmes(t, false, "<!-- "+note+" -->")
