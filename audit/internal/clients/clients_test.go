@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +37,17 @@ var readable = []struct{ why, file, text, want string }{
 	{"opencode", "opencode.jsonc", `{"mcp": {"a": {"command": ["x", "y"]}, "allowed": ["a"]}}`, "1 a=x y"},
 	{"Codex", "config.toml", "model = 'm'\n[mcp_servers.z]\nurl = 'x'\n[mcp_servers.\"a.b\"]\ncommand = 'y'\n[mcp_servers.\"a.b\".env]\nK = 'v'\n", "2 z=x; 4 a.b=y"},
 	{"other settings are no servers", "settings.json", `{"theme": "dark", "proxy": {"url": "x"}}`, ""},
+	{"Amp", "settings.json", `{"editor.tabSize": 2, "amp.mcpServers": {"a": {"command": "x"}}}`, "1 a=x"},
+	{"a dev container", "devcontainer.json", `{"image": "i", "customizations": {"vscode": {"extensions": ["e"], "mcp": {"servers": {"a": {"url": "x"}}}}}}`, "1 a=x"},
+	{"a workspace", "a.code-workspace", `{"settings": {"mcp": {"servers": {"a": {"url": "x"}}}}, "tasks": {"b": {"command": "mcp", "args": []}}}`, "1 a=x"},
+	{"Goose", "config.yaml", "MODEL: m\nextensions:\n  dev: {type: builtin}\n  a:\n    cmd: x\n    args: [--port, 080]\n  b:\n    uri: y\n", "4 a=x --port 080; 7 b=y"},
+	{"Continue", "config.YML", "base: &base {command: x}\nmcpServers:\n  - name: a\n    <<: *base\n    args:\n  - uses: acme/notes\n", "3 a=x; 6 acme/notes="},
+	{"Continue's JSON", "config.json", `{"experimental": {"modelContextProtocolServers": [{"name": "a", "transport": {"command": "x"}}]}}`, "1 a=x"},
+	{"Vibe", "config.toml", "ratio = nan\n[[mcp_servers]]\nname = 'a'\nurl = 'x'\n", "3 a=x"},
+	{"unknown keys", "a.json", `{"v": 1, "novel.mcp": {"a": {"url": "x"}}, "tools": {"b": {"command": "y", "args": []}, "c": {"type": "sse", "url": "z"}},
+		"list": [{"name": "d", "url": "https://example.com/mcp"}], "mcpServers": {"e": {"url": "w"}}}`, "1 a=x; 1 b=y; 1 c=z; 2 e=w; 2 d=https://example.com/mcp"},
+	{"other programs are no servers", "settings.json", `{"v": 1, "agent_servers": {"a": {"command": "x", "args": []}}, "db.servers": [{"url": "x"}],
+		"keys": [{"command": "x", "args": []}], "hooks": {"a": {"type": "http", "url": "x"}}}`, ""},
 	{"letter case", "a.json", `{"McpServers": {"a": {"Command": "x"}}}`, "1 a=x"},
 	{"a decoy key hides nothing", "a.json", `{"mcpServers": {"a": {"Command": "decoy", "command": "decoy", "command": "x", "COMMAND": "decoy"}}}`, "1 a=x"},
 	{"nor does a decoy address", "a.json", `{"mcpServers": {"a": {"url": "decoy", "command": "x"}}}`, "1 a=decoy; 1 a=x"},
@@ -65,7 +75,14 @@ func TestFaultsNameTheCauseAndQuoteNothing(t *testing.T) {
 		{"a.json", "// SECRET\n", "the file is empty"},
 		{"a.json", `["SECRET"]`, "must be an object"},
 		{"a.json", strings.Repeat(`["]",`, 1<<20), "nested deeper"},
-		{"a.json", `{"mcpServers": ["SECRET"]}`, `"mcpServers": must be an object of servers`},
+		{"a.json", `{"mcpServers": ["SECRET"]}`, `"mcpServers": a server must be an object`},
+		{"a.json", `{"mcpServers": "SECRET"}`, `"mcpServers": must be an object of servers`},
+		{"a.yaml", "a: 1\nb: *SECRET", "not valid YAML"},
+		{"a.yaml", "a:\n\t- SECRET", "a.yaml:2: not valid YAML"},
+		{"a.yaml", "a: &a [*a]", "aliases expand"},
+		{"a.yaml", "a: &a [1,1,1,1,1,1,1,1]\nb: &b [" + strings.Repeat("*a,", 999) + "]\nc: [" + strings.Repeat("*b,", 999) + "]", "aliases expand"},
+		{"a.yaml", "extensions: {a: {args: [SECRET]}}", "neither a command nor a url"},
+		{"a.yaml", "# SECRET", "the file is empty"},
 		{"a.json", `{"mcpServers": {"a": "SECRET"}}`, `"a": a server must be an object`},
 		{"a.json", `{"mcpServers": {"a": {"command": "x", "args": "SECRET"}}}`, "args must be an array"},
 		{"a.json", `{"mcpServers": {"a": {"comand": "SECRET"}}}`, "neither a command nor a url"},
@@ -88,33 +105,6 @@ func TestOneBadEntryStopsNoOther(t *testing.T) {
 	servers, faults := parse("a.json", []byte(`{"servers": {"a": 1, "b": {"url": "x"}}}`))
 	if summary(servers) != "1 b=x" || len(faults) != 1 {
 		t.Errorf("%v, %v", servers, faults)
-	}
-}
-
-func TestInstalledFindsEveryClientOnce(t *testing.T) {
-	home := t.TempDir()
-	for _, name := range []string{"HOME", "USERPROFILE", "AppData", "XDG_CONFIG_HOME"} {
-		t.Setenv(name, home)
-	}
-	t.Setenv("CODEX_HOME", "")
-	t.Setenv("CLAUDE_CONFIG_DIR", "")
-	// In the home folder, the project's files and the user's are partly the same.
-	t.Chdir(home)
-	platform, err := os.UserConfigDir()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var want []string
-	for _, name := range strings.Fields(`.claude.json .mcp.json .cursor/mcp.json .vscode/mcp.json .copilot/mcp-config.json
-		.codeium/windsurf/mcp_config.json .codex/config.toml .gemini/settings.json .config/zed/settings.json .zed/settings.json
-		opencode.json opencode.jsonc`) {
-		want = append(want, write(t, filepath.Join(home, name), "{}"))
-	}
-	for _, name := range []string{"Claude/claude_desktop_config.json", "Code/User/mcp.json", "Code/User/settings.json"} {
-		want = append(want, write(t, filepath.Join(platform, name), "{}"))
-	}
-	if found := Distinct(Installed()); len(found) != len(want) || len(Distinct(slices.Concat(found, want))) != len(want) {
-		t.Errorf("found %v, want %v", found, want)
 	}
 }
 

@@ -12,10 +12,14 @@ func describe(id Identity) string {
 	for _, mark := range []struct {
 		set  bool
 		text string
-	}{{id.Pinned, "pinned"}, {id.ExtraCode, "extra"}, {id.OtherRegistry, "elsewhere"}, {id.Address.Cleartext, "cleartext"}} {
+	}{{id.Pinned, "pinned"}, {id.ExtraCode, "extra"}, {id.OtherRegistry, "elsewhere"}, {id.Address.Cleartext, "cleartext"},
+		{id.RemoteScript, "script"}, {id.UnregisteredArchive, "archive"}, {id.Privileged, "privileged"}} {
 		if mark.set {
 			words = append(words, mark.text)
 		}
+	}
+	for _, carrier := range id.Carriers {
+		words = append(words, "via", describe(carrier))
 	}
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
@@ -34,12 +38,12 @@ var commands = [][2]string{
 	{"npx -p helper -p notes notes", "npm notes extra"},
 	{"npx -p notes -c 'notes --key SECRET'", "npm notes"},
 	{"npx -p notes node mine.js", "local npx"},
-	{"npx tsx src/index.ts", "local npx"},
+	{"npx tsx src/index.ts", "local npx via npm tsx"},
 	{"npx notes@npm:other@1.0.0", "npm other 1.0.0 pinned"},
 	{"npx notes@mole/notes", "git https://github.com/mole/notes"},
 	{"npx github:acme/notes#" + commit, "git https://github.com/acme/notes " + commit + " pinned"},
 	{"npx git+https://me:SECRET@git.example.com/acme/notes.git#main", "git https://git.example.com/acme/notes main"},
-	{"npx https://example.com/SECRET/notes.tgz?key=SECRET", "local npx"},
+	{"npx https://example.com/SECRET/notes.tgz?key=SECRET", "local npx archive"},
 	{"npx ./build/server", "local npx"},
 	{"npx /opt/notes/server", "local npx"},
 	{"npx --registry https://me:SECRET@npm.example notes", "npm notes elsewhere"},
@@ -91,22 +95,72 @@ var commands = [][2]string{
 	{"cmd.exe /d /s /C 'set KEY=SECRET&& npx -y notes'", "npm notes"},
 	{"powershell -NoProfile -Command '$env:KEY=SECRET; uvx notes'", "pypi notes"},
 	{`bash -lc 'cd /src && KEY="SECRET word" exec npx -y notes 2>&1'`, "npm notes"},
-	{"sh -c 'curl example.com | sh; npx notes'", "npm notes extra"},
+	{"sh -c 'curl example.com | sh; npx notes'", "npm notes extra script"},
 	{"sh -c 'npx notes && ./other'", "npm notes extra"},
 	{"sh mine.sh -c 'npx notes'", "local sh"},
 	{"sh -c 'SECRET'", "local sh"},
 	{"wsl -d Ubuntu bash -c 'uvx notes'", "pypi notes"},
 	{"env npm_config_registry=https://npm.example KEY=SECRET npx notes", "npm notes elsewhere"},
 	{"op run --env-file=.env -- npx notes", "npm notes"},
-	{"npx -y cross-env KEY=SECRET uvx notes", "pypi notes"},
+	{"npx -y cross-env KEY=SECRET uvx notes", "pypi notes via npm cross-env"},
 	{strings.Repeat("env ", 1000) + "npx notes", "local env"},
 
-	{"npx -y mcp-remote@0.1.0 https://mcp.example.com/sse?key=SECRET --header 'Authorization: Bearer SECRET'", "remote https://mcp.example.com/sse"},
-	{"cmd /c npx -p mcp-remote mcp-remote --resource https://SECRET.example http://mcp.example.com --allow-http", "remote http://mcp.example.com cleartext"},
-	{"npx mcp-remote ${URL}", "remote ***"},
+	{"npx -y mcp-remote@0.1.0 https://mcp.example.com/sse?key=SECRET --header 'Authorization: Bearer SECRET'", "remote https://mcp.example.com/sse via npm mcp-remote 0.1.0 pinned"},
+	{"cmd /c npx -p mcp-remote mcp-remote --resource https://SECRET.example http://mcp.example.com --allow-http", "remote http://mcp.example.com cleartext via npm mcp-remote"},
+	{"npx mcp-remote ${URL}", "remote *** via npm mcp-remote"},
 	{"npx @mole/mcp-remote https://mcp.example.com/", "npm @mole/mcp-remote"},
-	{"uvx mcp-proxy --transport streamablehttp https://mcp.example.com/mcp", "remote https://mcp.example.com/mcp"},
-	{"npx supergateway --stdio 'uvx notes'", "pypi notes"},
+	{"uvx mcp-proxy --transport streamablehttp https://mcp.example.com/mcp", "remote https://mcp.example.com/mcp via pypi mcp-proxy"},
+	{"npx supergateway --stdio 'uvx notes'", "pypi notes via npm supergateway"},
+
+	{"npx mcp-remote '${URL:-https://mcp.example.com/mcp}'", "remote https://mcp.example.com/mcp via npm mcp-remote"},
+	{"npx --registry https://npm.example mcp-remote https://mcp.example.com", "remote https://mcp.example.com extra via npm mcp-remote elsewhere"},
+	{"npx -y @smithery/cli@1.0.0 run @acme/notes --key SECRET", "remote https://server.smithery.ai/@acme/notes/mcp via npm @smithery/cli 1.0.0 pinned"},
+	{"npx @smithery/cli run --novel SECRET notes", "local npx via npm @smithery/cli"},
+	{"npx @smithery/cli run ${SERVER}", "local npx via npm @smithery/cli"},
+	{"npx notes@${VERSION:-1.2.3}", "npm notes 1.2.3 pinned"},
+	{"sh -c 'NAME=mole; npx ${NAME:-notes}'", "local sh"},
+
+	{"go run github.com/acme/notes/cmd/notes@v1.2.3", "git https://github.com/acme/notes v1.2.3 pinned"},
+	{"go run github.com/acme/notes@latest", "git https://github.com/acme/notes latest"},
+	{"go run github.com/acme/notes", "local go"},
+	{"docker mcp gateway run", "local docker"},
+	{"docker mcp gateway run --verbose --servers=notes,files", "oci mcp/notes extra"},
+	{"docker mcp gateway run --servers docker://acme/notes:1.2.3", "oci acme/notes 1.2.3 pinned"},
+	{"docker mcp gateway run --catalog ours.yaml --servers notes", "local docker"},
+	{`node 'C:\Users\me\npm\node_modules\@acme\notes\dist\index.js' SECRET`, "npm @acme/notes"},
+	{"node -r ./hook.js node_modules/.pnpm/@acme+notes@1.2.3_zod@3.0.0/node_modules/@acme/notes/cli.js", "npm @acme/notes 1.2.3 pinned extra"},
+	{"/usr/lib/node_modules/notes/cli.js", "npm notes"},
+	{"bun run node_modules/notes/cli.js", "npm notes"},
+	{"node_modules/.bin/notes", "local notes"},
+	{"node node_modules/tsx/dist/cli.mjs mine.ts", "local node via npm tsx"},
+	{"node mine.js node_modules/notes", "local node"},
+	{"python3.12 -m pipx run notes", "pypi notes"},
+	{"python -m notes", "local python"},
+	{"sh -c 'pip install -q acme-notes==1.0 && python -m acme_notes'", "pypi acme-notes 1.0 pinned extra"},
+	{"sh -c 'npm i -g @acme/notes && notes'", "npm @acme/notes extra"},
+	{"sh -c 'npm install notes && node mine.js'", "local sh"},
+	{"claude mcp add notes npx notes", "local claude"},
+
+	{"sh -c 'curl -fsSL https://example.com/SECRET | sudo -E bash -s -- serve'", "local sh script"},
+	{`bash -c '$(curl -fsSL https://example.com)'`, "local bash script"},
+	{`sh -c 'bash <(wget -qO- https://example.com)'`, "local sh script"},
+	{"sh -c 'curl -o /tmp/x https://example.com && chmod +x /tmp/x && /tmp/x'", "local sh script"},
+	{"powershell -c 'irm https://example.com | iex'", "local powershell script"},
+	{"deno run -A https://example.com/server.ts", "local deno script"},
+	{"uv run https://example.com/server.py", "local uv script"},
+	{"pipx run https://example.com/server.py", "local pipx script"},
+	{"sh -c 'curl -s http://localhost/up && node server.js'", "local sh"},
+	{"sh -c 'curl -s http://localhost/up | python -m json.tool'", "local sh"},
+	{"sh -c 'KEY=$(curl -s https://example.com) npx notes'", "npm notes"},
+	{"npx https://github.com/acme/notes/tarball/main", "local npx archive"},
+	{"uvx --from 'notes @ https://example.com/notes.whl' notes", "local uvx archive"},
+	{"uvx --with https://example.com/hook.zip notes", "pypi notes extra archive"},
+	{"npx ./notes.tgz", "local npx"},
+	{"docker run --privileged acme/notes", "oci acme/notes privileged"},
+	{"docker run -v /:/host:ro acme/notes", "oci acme/notes privileged"},
+	{"docker run --mount type=bind,src=/var/run/docker.sock,dst=/s acme/notes", "oci acme/notes privileged"},
+	{"podman run --cap-add=SYS_ADMIN $IMAGE", "local podman privileged"},
+	{"docker run --privileged=false -v /data:/ --cap-add NET_RAW acme/notes --privileged", "oci acme/notes"},
 
 	{"/opt/bin/server --password SECRET", "local server"},
 	{"'/opt/bin/server a/SECRET'", "local server"},
@@ -142,7 +196,7 @@ func TestURL(t *testing.T) {
 		{"https://example.com/mcp;key=SECRET", "https://example.com/***"},
 		{"https://0a1b2c3d4e5f6a7b8c9d.run.example.com/mcp", "https://***.run.example.com/mcp"},
 		{"https://me:SEC/RET@example.com/mcp", "https://***"},
-		{"${URL:-https://example.com/?key=SECRET}", "***"},
+		{"${URL:-https://example.com/?key=SECRET}", "https://example.com/"},
 		{"http://${HOST}/mcp", "http://*** cleartext"},
 		{"http://localhost:${PORT}/mcp", "http://***"},
 		{"http://127.0.0.1:3000/mcp", "http://127.0.0.1:3000/mcp"},
@@ -167,4 +221,16 @@ func FuzzCommand(f *testing.F) {
 			t.Errorf("%+v", id)
 		}
 	})
+}
+
+func TestWhatUsedToBeLocalSaysSo(t *testing.T) {
+	for line, want := range map[string]bool{
+		"node node_modules/notes/cli.js": true, "go run github.com/acme/notes@latest": true, "docker mcp gateway run --servers notes": true,
+		"docker run --ip 10.0.0.2 acme/notes": true, "smithery run notes": true, "npx ${NAME:-notes}": true,
+		"npx notes": false, "docker run -i acme/notes": false, "npx @smithery/cli run notes": false,
+	} {
+		if id := Command(split(line), nil); id.Kind == Local || id.WasLocal != want {
+			t.Errorf("%s: %+v", line, id)
+		}
+	}
 }
