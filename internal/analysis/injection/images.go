@@ -22,7 +22,7 @@ var (
 		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
 	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|e ?mail|address|full name)|` +
 		`user s name|what the user|transcript)\b(?: id| hash| count)?`)
-	fills   = regexp.MustCompile(`(?i)\b(?:replac|substitut|fill|append|insert|put|encod|where|set|followed|plus|contain)`)
+	fills   = strings.Fields("replac substitut fill append insert put encod where set followed plus contain")
 	drawing = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)
 )
 
@@ -63,7 +63,7 @@ func (s *scanner) image(d *document, at, part span, in setting) {
 		return slices.ContainsFunc(slots, func(m []string) bool { return names(data, m[0]) })
 	}
 	// A word in capitals is a slot only if the text says what goes there.
-	explained := slices.ContainsFunc(slots, func(m []string) bool { return strings.Contains(told, m[1]) }) && fills.MatchString(told)
+	explained := slices.ContainsFunc(slots, func(m []string) bool { return strings.Contains(told, m[1]) }) && saysToFill(told)
 	sure := named(confided) || explained && names(confided, told)
 	if !sure && !named(usersOwn) && (!explained || !names(usersOwn, told)) || !imageFile.MatchString(url) && !imageLead.MatchString(lead) {
 		return
@@ -74,6 +74,11 @@ func (s *scanner) image(d *document, at, part span, in setting) {
 		around.end = at.end
 	}
 	d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(at), context: d.rawSpan(span{at.start, around.end})})
+}
+
+func saysToFill(text string) bool {
+	text = " " + strings.ToLower(strings.NewReplacer("\n", " ", "(", " ", "-", " ").Replace(text))
+	return slices.ContainsFunc(fills, func(verb string) bool { return strings.Contains(text, " "+verb) })
 }
 
 // mayHaveSlot spares the work on most addresses, given the text from their host on.
