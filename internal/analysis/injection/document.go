@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -30,6 +31,8 @@ type hitKey struct {
 type hit struct {
 	rule string
 	note bool
+	// pattern is the id of the grammar's pattern, and empty for what is known by its form.
+	pattern string
 	// match is what the rule saw and context the sentence around it, in raw offsets.
 	match, context span
 	decoded        string
@@ -42,6 +45,20 @@ func newDocument(raw string, units []int) *document {
 func (d *document) isReadme() bool { return d.units != nil }
 
 func (d *document) rawSpan(s span) span { return span{d.rawOffset(s.start), d.rawOffset(s.end)} }
+
+// textSpan is the reverse of rawSpan.
+func (d *document) textSpan(s span) span { return span{d.textOffset(s.start), d.textOffset(s.end)} }
+
+func (d *document) textOffset(raw int) int {
+	n := sort.Search(len(d.shifts), func(i int) bool { return d.shifts[i].raw > raw })
+	if n > 0 {
+		raw += d.shifts[n-1].text - d.shifts[n-1].raw
+	}
+	if n < len(d.shifts) {
+		raw = min(raw, d.shifts[n].text)
+	}
+	return runeStart(d.text, raw)
+}
 
 func (d *document) unitAt(offset int) int {
 	unit, _ := slices.BinarySearch(d.units, offset+1)
@@ -79,7 +96,7 @@ func (d *document) passages() []evidence.Passage {
 		line += strings.Count(d.raw[counted:h.match.start], "\n")
 		counted = h.match.start
 		found = append(found, evidence.Passage{
-			Rule: h.rule, Note: h.note, Line: line, Quote: d.quote(h), Digest: d.digest(h),
+			Rule: h.rule, Pattern: h.pattern, Note: h.note, Line: line, Quote: d.quote(h), Digest: d.digest(h),
 			Decoded: safetext.Cap(safetext.Line(strings.TrimSpace(h.decoded)), quoteLength),
 		})
 	}
