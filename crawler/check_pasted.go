@@ -27,9 +27,10 @@ type pasted struct {
 }
 
 var (
-	nameInText  = regexp.MustCompile(`@?[\w.~-]+(/[\w.~-]+)?`)
-	bareAddress = regexp.MustCompile(`(?i)^https?://\S+$`)
-	bareName    = regexp.MustCompile(`^[a-z]+([.-][a-z]+)*$`)
+	nameInText   = regexp.MustCompile(`@?[\w.~-]+(/[\w.~-]+)?`)
+	bareAddress  = regexp.MustCompile(`(?i)^https?://\S+$`)
+	clientConfig = regexp.MustCompile(`"(mcpServers|servers|command)"\s*:`)
+	bareName     = regexp.MustCompile(`^[a-z]+([.-][a-z]+)*$`)
 )
 
 // spelling returns a package's name as it was typed, since OSV knows a removed one by no other.
@@ -48,6 +49,8 @@ func (p *pasted) untraced() error {
 		return errors.New("the command downloads a script and runs it. That can do anything, and cannot be checked")
 	case p.UnregisteredArchive:
 		return errors.New("the command runs an archive by its address, which no registry vouches for. Download it, and check or scan the file")
+	case lone && clientConfig.MatchString(p.words[0]):
+		return errors.New("that is a client's config, which may hold several servers; pass it to 'mcpassay audit --live -' on standard input")
 	case lone && kindPrefix.MatchString(p.words[0]):
 		return fmt.Errorf("what follows %q is not a name that its registry allows", kindPrefix.FindString(p.words[0]))
 	case lone && p.words[0] == p.Name && bareName.MatchString(p.Name):

@@ -164,9 +164,9 @@ func (c forecastCase) compare(t *testing.T, kind, form string) {
 	case "archive":
 		target = filepath.Join(writeFolder(t, map[string]string{archive: string(s.Package.Latest().Archive)}), archive)
 	}
-	libraries, earlier := slices.Clip(world.Packages), *s.Package
+	libraries, earlier := slices.Clone(world.Packages), *s.Package
 	if earlier.Releases = earlier.Releases[:len(earlier.Releases)-1]; len(earlier.Releases) > 0 {
-		world.Packages = append(libraries, &earlier)
+		world.Packages = append(world.Packages, &earlier)
 	}
 	d := openWorld(t, world)
 	before := d.examine(target)
