@@ -24,7 +24,7 @@ import (
 //
 // The target is a registry name; npm:NAME, pypi:NAME, nuget:ID or cargo:NAME, with @ and a version, a tag or a range;
 // oci:IMAGE; the address of a repository, a package's page or an endpoint; a command line that starts one of those;
-// or a server.json, a project's folder or its archive. An address is asked without its user, password and query.
+// or a server.json, a project's folder or its archive. An address's query is sent only when the address is the whole target, and is never in the record.
 func Check(ctx context.Context, o Options, target string) (*evidence.Record, error) {
 	c, err := newChecker(&o)
 	if err != nil {
@@ -128,6 +128,10 @@ func (c *checker) gather(ctx context.Context, draft *collect.Draft) error {
 		}
 	}
 	c.collector.Probe(ctx, draft)
+	if len(draft.Endpoints) == 1 && strings.HasPrefix(draft.Endpoints[0].URL, draft.Name+"?") {
+		// The target was an address, whose query may hold the user's key.
+		draft.Endpoints[0].URL, draft.Listing.Remotes[0].URL = draft.Name, draft.Name
+	}
 	return cmp.Or(c.collector.GitHub.Err(), ctx.Err())
 }
 

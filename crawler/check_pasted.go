@@ -61,13 +61,16 @@ func (p *pasted) untraced() error {
 	return errors.New("the target names no published server. " + targetForms)
 }
 
-// endpoint leaves out the user, the password and the query. A part of the path that looks like a token
-// is sent only when the address is all that the user gave.
+func (p *pasted) isBareAddress() bool {
+	return len(p.words) == 1 && bareAddress.MatchString(p.words[0])
+}
+
+// endpoint leaves out the user and the password. The query, and a part of the path that looks like a token,
+// are sent only when the address is all that the user gave.
 func (p *pasted) endpoint() (listings.Server, error) {
 	address := p.Name
-	if len(p.words) == 1 && bareAddress.MatchString(p.words[0]) {
-		address = listings.WithoutPassword(p.words[0])
-		address = address[:strings.IndexAny(address+"?", "?#")]
+	if p.isBareAddress() {
+		address, _, _ = strings.Cut(listings.WithoutPassword(p.words[0]), "#")
 		if p.Key == "" { // it is no address that could be asked
 			address = p.Name
 		}
@@ -75,7 +78,8 @@ func (p *pasted) endpoint() (listings.Server, error) {
 		return listings.Server{}, badInput(fmt.Errorf("the command's address, %s, has a variable or what may be a secret, so nothing was sent. "+
 			"To have it asked all the same, check the address by itself", p.Name))
 	}
-	return listings.Server{Name: address, Listing: evidence.Listing{Remotes: []evidence.Remote{{Type: "streamable-http", URL: address}}}}, nil
+	name, _, _ := strings.Cut(address, "?")
+	return listings.Server{Name: name, Listing: evidence.Listing{Remotes: []evidence.Remote{{Type: "streamable-http", URL: address}}}}, nil
 }
 
 // conceal masks an endpoint's address wherever the record has it, and holds nothing against it that its query might have changed.
@@ -84,7 +88,7 @@ func (p *pasted) conceal(record *evidence.Record) (*live.Report, error) {
 	if p.Kind != launch.Remote {
 		return report, nil
 	}
-	if len(p.Address.Query) > 0 {
+	if len(p.Address.Query) > 0 && !p.isBareAddress() {
 		report.Cautions = append(report.Cautions, live.Note("command_query"))
 		amend(record.Latest(), func(check evidence.Check) evidence.Check {
 			if check.ID == "handshake" && check.Status == evidence.Fail && !check.Critical {

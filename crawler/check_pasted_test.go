@@ -160,7 +160,7 @@ func TestNoPastedSecretIsSentOrShown(t *testing.T) {
 	}
 	for line, traced := range map[string]bool{
 		"KEY=SECRET npx -y NODE --token SECRET":                                        true,
-		"https://me:SECRET@HOST/mcp?key=SECRET#SECRET":                                 true,
+		"https://me:SECRET@HOST/mcp#SECRET":                                            true,
 		"claude mcp add -t http x https://HOST/mcp?key=SECRET -H Authorization:SECRET": true,
 		"npx mcp-remote https://me:SECRET@HOST/mcp --header Authorization:SECRET":      true,
 		"npx mcp-remote https://HOST/s/SECRET/mcp":                                     false,
@@ -194,8 +194,8 @@ func TestNoPastedSecretIsSentOrShown(t *testing.T) {
 	}
 
 	// An address by itself is asked as it is, and shown masked.
-	text, err := shown([]string{fill.Replace("https://HOST/s/SECRET/mcp")})
-	if err != nil || strings.Contains(strings.ToLower(text), strings.ToLower(secret)) || !strings.Contains(text, "/s/***/mcp") || !strings.Contains(heard(), secret) {
+	text, err := shown([]string{fill.Replace("https://HOST/s/SECRET/mcp?key=SECRET")})
+	if err != nil || strings.Contains(strings.ToLower(text), strings.ToLower(secret)) || !strings.Contains(text, "/s/***/mcp") || !strings.Contains(heard(), "?key="+secret) {
 		t.Errorf("%s", text)
 	}
 }
@@ -205,7 +205,7 @@ func TestAnEndpointIsNotBlamedForTheQueryThatWasLeftOut(t *testing.T) {
 	d := open(t)
 	d.overheard(http.NotFoundHandler())
 	d.expectOf(d.examine("https://mcp.example.com/mcp").Record, "not_verified handshake=fail")
-	d.expectOf(d.examine("https://mcp.example.com/mcp?server=notes").Record, "insufficient_data endpoint_needs_query")
+	d.expectOf(d.examine("claude mcp add -t http a https://mcp.example.com/mcp?server=notes").Record, "insufficient_data endpoint_needs_query")
 	d.expectOf(d.examine("http://mcp.example.com/mcp?server=notes").Record, "not_verified endpoint_plain_http")
 }
 

@@ -122,7 +122,7 @@ func (c *Client) info(name string, doc *document) registry.Info {
 		Release: facts.Release{
 			Version: doc.Info.Version, PublishedAt: earliest(doc.URLs), License: doc.license(),
 			Deprecated: doc.Info.Yanked, Servers: registry.NamedServers(doc.Info.Description),
-			SourceOnly: len(doc.URLs) > 0 && !slices.ContainsFunc(doc.URLs, isWheel),
+			SourceOnly: len(doc.URLs) > 0 && !slices.ContainsFunc(doc.URLs, isWheel), Siblings: siblingURLs(urls),
 		},
 		Name: name, Repository: sourceURL(urls), Mention: anyForgeURL(urls), Files: c.files(name, doc), Requires: doc.requires(),
 		Readme:      registry.Readme{Path: "README", Text: doc.Info.Description},
