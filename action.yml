@@ -100,7 +100,7 @@ runs:
           check)
             # A pull request could otherwise bring a mcpassay.toml that sends the token elsewhere.
             config=${CONFIG:-$(mktemp "$RUNNER_TEMP/mcpassay-defaults.XXXXXX")}
-            args=(check --config="$config" --format="${FORMAT:-text}" --fail-on="$threshold" -- "$TARGET")
+            args=(check --config="$config" --format="${FORMAT:-text}" --fail-on="$threshold" --details -- "$TARGET")
             ;;
           audit)
             args=(audit --format="${FORMAT:-table}" --evidence="$EVIDENCE" --policy="$POLICY" --lock="$LOCK")
