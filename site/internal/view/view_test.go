@@ -85,7 +85,7 @@ func TestInstallCommand(t *testing.T) {
 		{"pypi", "$(id)", "1.0", ""},
 		{"oci", "notes", "1.0", ""},
 	} {
-		if got := installCommand(evidence.Release{Registry: c[0], Name: c[1], Version: c[2]}); got != c[3] {
+		if got := new(packageWay(evidence.Release{Registry: c[0], Name: c[1], Version: c[2]}, evidence.Setup{}, true)).line(); got != c[3] {
 			t.Errorf("%q gave %q", c, got)
 		}
 	}
