@@ -3,9 +3,14 @@ package view
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
 
 	"github.com/mcpassay/mcpassay/evidence"
 )
@@ -31,6 +36,8 @@ type List struct {
 	// Pages has a gap wherever a link has no Href.
 	Pages          []Link
 	Previous, Next string
+	// Rest leads to the search, from a list that has only its first page.
+	Rest *Link
 }
 
 // Filter is one of the static lists.
@@ -39,7 +46,6 @@ type Filter struct {
 	ID, Name, Href, Count, Meaning string
 	Current                        bool
 
-	path    string
 	servers []*Summary
 }
 
@@ -63,11 +69,11 @@ type Change struct {
 
 func (s *Site) row(server *Summary) Row {
 	row := Row{
-		Href: s.Root + server.path(s), Title: server.title, Name: line(server.Entry.Name, 2*maxName),
+		Href: s.Root + server.path(s), Title: server.heading(), Name: line(server.Entry.Name, 2*maxName),
 		Description: server.description, Verdict: s.verdict(server.Entry.Verdict), Score: server.score,
 	}
-	if strings.TrimSpace(row.Title) == "" || row.Title == row.Name {
-		row.Title, row.Name = row.Name, ""
+	if row.Title == row.Name {
+		row.Name = ""
 	}
 	if class := publisherClass(server.Entry.Publisher); class != "" {
 		row.Publisher = s.text(map[bool]string{true: "row_gateway", false: "row_by"}[class == gateway], "name", line(server.Entry.Publisher.Name, maxName))
@@ -88,49 +94,92 @@ func (s *Site) row(server *Summary) Row {
 	return row
 }
 
-func (s *Site) filter(id, name string, all []*Summary, keep func(*Summary) bool) Filter {
-	f := Filter{ID: id, Name: name, path: "browse/" + strings.ReplaceAll(id, "_", "-") + "/"}
-	for _, server := range all {
-		if keep(server) {
-			f.servers = append(f.servers, server)
+func (s *Site) optionName(facet int, id string) string {
+	switch {
+	case id == "":
+		return s.T["any_"+facets[facet]]
+	case facet == 0:
+		return s.verdict(evidence.Verdict(id)).Text
+	}
+	return s.T[facets[facet]+"_"+id]
+}
+
+// describe returns a list's title and what it holds.
+func (s *Site) describe(sel selection) (title, meaning string) {
+	var names []string
+	for facet, id := range sel {
+		if id != "" {
+			names = append(names, s.optionName(facet, id))
 		}
 	}
-	f.Href, f.Count = s.Home+f.path, count(len(f.servers))
+	switch title = strings.Join(names, " · "); {
+	case len(names) == 0:
+		return s.text("all_servers"), s.text("all_meaning")
+	case len(names) > 1:
+		return title, s.text("list_combined")
+	case sel[0] != "":
+		return title, s.T["meaning_"+sel[0]]
+	case sel[1] != "":
+		return title, s.text("kind_meaning", "kind", title)
+	}
+	return title, s.text("publisher_meaning", "proof", title)
+}
+
+func (s *Site) filter(found lists, sel selection, facet int) Filter {
+	f := Filter{ID: sel[facet], Name: s.optionName(facet, sel[facet]), Href: s.Home + sel.path(1), Count: count(found[sel].count), servers: found[sel].servers}
+	_, f.Meaning = s.describe(sel)
 	return f
 }
 
+// filters returns the list of each verdict, kind and proof of a publisher.
 func (s *Site) filters(all []*Summary) (byVerdict, byKind, byPublisher []Filter) {
-	for _, v := range verdicts {
-		f := s.filter(string(v), s.verdict(v).Text, all, func(server *Summary) bool { return server.Entry.Verdict == v })
-		f.Meaning = s.T["meaning_"+string(v)]
-		byVerdict = append(byVerdict, f)
+	found := listsOf(all)
+	var by [len(facets)][]Filter
+	for facet := range facets {
+		for _, id := range options(facet) {
+			by[facet] = append(by[facet], s.filter(found, selection{}.with(facet, id), facet))
+		}
 	}
-	for _, kind := range kinds {
-		f := s.filter(kind, s.T["kind_"+kind], all, func(server *Summary) bool { return server.kinds&kindBit(kind) != 0 })
-		f.Meaning = s.text("kind_meaning", "kind", f.Name)
-		byKind = append(byKind, f)
-	}
-	for _, class := range publisherClasses {
-		f := s.filter(class, s.T["publisher_"+class], all, func(server *Summary) bool { return publisherClass(server.Entry.Publisher) == class })
-		f.Meaning = s.text("publisher_meaning", "proof", f.Name)
-		byPublisher = append(byPublisher, f)
-	}
-	return byVerdict, byKind, byPublisher
+	return by[0], by[1], by[2]
 }
 
-// Lists yields the pages of the list of all servers, and of one list for each verdict, kind and proof of a publisher.
+// chips offers the values of one facet that have servers, given the others as they are chosen.
+func (s *Site) chips(found lists, sel selection, facet int) []Filter {
+	var offered []Filter
+	for _, id := range append([]string{""}, options(facet)...) {
+		if to := sel.with(facet, id); to == sel || found[to] != nil && found[to].count > 0 {
+			f := s.filter(found, to, facet)
+			f.Current = to == sel
+			offered = append(offered, f)
+		}
+	}
+	return offered
+}
+
+// heading is what a list calls a server.
+func (s *Summary) heading() string {
+	return cmp.Or(strings.TrimSpace(s.title), line(s.Entry.Name, 2*maxName))
+}
+
+// inOrder sorts servers by their headings, as a reader of the language would.
+func (s *Site) inOrder(all []*Summary) []*Summary {
+	collator, buffer := collate.New(language.Make(s.Lang), collate.Loose, collate.Numeric), new(collate.Buffer)
+	keys := make(map[*Summary]string, len(all))
+	for _, server := range all {
+		keys[server] = string(collator.KeyFromString(buffer, server.heading()))
+		buffer.Reset()
+	}
+	return slices.SortedFunc(slices.Values(all), func(a, b *Summary) int { return cmp.Or(strings.Compare(keys[a], keys[b]), ByName(a, b)) })
+}
+
+// Lists yields the pages of the list of all servers, and of each choice of a verdict, a kind and a proof of a publisher.
 func (s *Site) Lists(all []*Summary) iter.Seq[*Page] {
-	byVerdict, byKind, byPublisher := s.filters(all)
-	// Most servers have just an account, so that list would nearly repeat the whole.
-	byPublisher = slices.DeleteFunc(byPublisher, func(f Filter) bool { return f.ID == string(evidence.PublisherAccount) })
-	everything := s.filter("all", s.text("all_servers"), all, func(*Summary) bool { return true })
-	everything.Href, everything.Meaning = s.Home+"servers/", s.text("all_meaning")
-	byVerdict = append([]Filter{everything}, byVerdict...)
 	return func(yield func(*Page) bool) {
-		for _, f := range slices.Concat(byVerdict, byKind, byPublisher) {
-			for n := 1; n <= f.pages(); n++ {
-				p := s.listPage(f, n)
-				p.List.Verdicts, p.List.Kinds, p.List.Publishers = choices(byVerdict, f.ID), choices(byKind, f.ID), choices(byPublisher, f.ID)
+		found := listsOf(s.inOrder(all))
+		for _, sel := range slices.SortedFunc(maps.Keys(found), func(a, b selection) int { return slices.Compare(a[:], b[:]) }) {
+			for n := 1; n <= found[sel].pages(); n++ {
+				p := s.listPage(sel, found[sel], n)
+				p.List.Verdicts, p.List.Kinds, p.List.Publishers = s.chips(found, sel, 0), s.chips(found, sel, 1), s.chips(found, sel, 2)
 				if !yield(p) {
 					return
 				}
@@ -139,50 +188,41 @@ func (s *Site) Lists(all []*Summary) iter.Seq[*Page] {
 	}
 }
 
-// choices are the filters worth offering, with the current one marked.
-func choices(filters []Filter, currentID string) []Filter {
-	var offered []Filter
-	for _, f := range filters {
-		if f.Current = f.ID == currentID; f.Current || len(f.servers) > 0 {
-			offered = append(offered, f)
-		}
-	}
-	return offered
-}
+func (l *listed) pages() int { return max(1, (len(l.servers)+rowsPerPage-1)/rowsPerPage) }
 
-func (f Filter) pages() int { return max(1, (len(f.servers)+rowsPerPage-1)/rowsPerPage) }
-
-// pagePath keeps numbered pages out of servers/, where a server could be named "2".
-func (f Filter) pagePath(n int) string {
-	switch {
-	case n > 1:
-		return f.path + strconv.Itoa(n) + "/"
-	case f.ID == "all":
-		return "servers/"
-	}
-	return f.path
-}
-
-func (s *Site) listPage(f Filter, n int) *Page {
-	list, last := &List{Count: f.Count}, f.pages()
-	for _, server := range first(f.servers[(n-1)*rowsPerPage:], rowsPerPage) {
+func (s *Site) listPage(sel selection, l *listed, n int) *Page {
+	list, last := &List{Count: count(l.count)}, l.pages()
+	for _, server := range first(l.servers[(n-1)*rowsPerPage:], rowsPerPage) {
 		list.Rows = append(list.Rows, s.row(server))
 	}
 	for i := 1; i <= last && last > 1; i++ {
 		// Tenths of the way are offered too, so that any page is a few clicks away.
 		if i == 1 || i == last || max(i-n, n-i) <= 2 || i%max(last/10, 1) == 0 {
-			list.Pages = append(list.Pages, Link{Text: strconv.Itoa(i), Href: s.Home + f.pagePath(i), Current: i == n})
+			list.Pages = append(list.Pages, Link{Text: strconv.Itoa(i), Href: s.Home + sel.path(i), Current: i == n})
 		} else if list.Pages[len(list.Pages)-1].Href != "" {
 			list.Pages = append(list.Pages, Link{Text: "…"})
 		}
 	}
-	p := s.page("list", f.pagePath(n), f.Name, f.Meaning)
+	if l.count > len(l.servers) {
+		query := url.Values{}
+		for facet, id := range sel {
+			if id != "" {
+				query.Set(facets[facet], id)
+			}
+		}
+		list.Rest = &Link{Text: s.text("list_rest", "count", list.Count), Href: s.Home + "?" + query.Encode()}
+	}
+	title, meaning := s.describe(sel)
+	p := s.page("list", sel.path(n), title, meaning)
 	if n > 1 {
-		list.Previous = s.Home + f.pagePath(n-1)
-		p.HeadTitle = s.text("list_page", "title", f.Name, "page", strconv.Itoa(n)) + " · " + s.Title
+		list.Previous = s.Home + sel.path(n-1)
+		p.HeadTitle = s.text("list_page", "title", title, "page", strconv.Itoa(n)) + " · " + s.Title
 	}
 	if n < last {
-		list.Next = s.Home + f.pagePath(n+1)
+		list.Next = s.Home + sel.path(n+1)
+	}
+	if !sel.paged() {
+		p.Canonical, p.NoIndex = "", true
 	}
 	p.List = list
 	return p

@@ -2,57 +2,50 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
-	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/repourl"
 	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
-const maxKeys = 12
+// keyRoom is how many bytes of one server's keys the index takes. What is pasted is looked up in the shards, which have all.
+const keyRoom = 2000
 
-// searchKeys are what a pasted command or address may name: packages, the repository and endpoints.
+// searchKeys are the packages, the repository and the endpoints that a server names, spelt as subjects are.
 func searchKeys(r *evidence.Record, entry evidence.IndexEntry) []string {
 	var keys []string
+	room := keyRoom
 	add := func(key string) {
-		key = strings.ToLower(line(key, maxSummary))
-		if key != "" && len(keys) < maxKeys && !slices.Contains(keys, key) {
-			keys = append(keys, key)
+		if key = line(key, maxSummary); key != "" && len(key) <= room && !slices.Contains(keys, key) {
+			keys, room = append(keys, key), room-len(key)
+		}
+	}
+	for _, p := range entry.Packages {
+		switch {
+		case p.Registry == evidence.MCPB:
+		case p.BaseURL != "": // not the public package of that name
+			add(p.Name)
+		default:
+			add(cmp.Or(subject.OfPackage(p.Registry, p.Name), p.Name))
 		}
 	}
 	for _, address := range []string{entry.Repository, r.Listing.Repository} {
 		if repo, ok := repourl.Parse(address); ok {
-			add(bare(repo.URL()))
-		}
-	}
-	for _, p := range releases(r) {
-		if p.Registry == ecosystem.OCI {
-			add(imageName(p.Name))
-		} else if p.Registry != evidence.MCPB {
-			add(p.Name)
+			add(subject.OfRepository(repo, ""))
 		}
 	}
 	for _, endpoint := range entry.Endpoints {
-		endpoint, _, _ = strings.Cut(endpoint, "?")
-		add(strings.TrimPrefix(strings.TrimRight(bare(endpoint), "/"), "www."))
+		add(baseOf(subject.OfEndpoint(endpoint)))
 	}
 	return keys
 }
 
-// imageName drops an image's tag, its digest and the default registry.
-func imageName(image string) string {
-	image, _, _ = strings.Cut(image, "@")
-	if i := strings.LastIndex(image, ":"); i > strings.LastIndex(image, "/") {
-		image = image[:i]
-	}
-	return strings.TrimPrefix(image, "docker.io/")
-}
-
-// searchIndex is read by site.js. It is in columns, which compress better than rows; Text has a line for each
+// searchIndex is read by words.js. It is in columns, which compress better than rows; Text has a line for each
 // server, whose tab-separated fields are the name, the title, the description and the keys.
 type searchIndex struct {
 	Verdicts []evidence.Verdict `json:"verdicts"`
@@ -112,7 +105,7 @@ func SearchIndex(servers []*Summary) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// speltPublisher is the publisher that site.js reads from a name.
+// speltPublisher is the publisher that words.js reads from a name.
 func speltPublisher(name string) string {
 	if login, ok := strings.CutPrefix(subject.Namespace(name), "io.github."); ok {
 		return "github.com/" + login
