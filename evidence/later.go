@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	strict "github.com/go-json-experiment/json"
 )
 
 // laterFields lets a release rewrite a later one's record without losing what it does not know.
@@ -13,9 +15,8 @@ type laterFields struct{ stored, known []byte }
 
 func decodeKeeping(data []byte) (*Record, error) {
 	var record Record
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if strict.Decode(&record) == nil && len(bytes.TrimSpace(data[strict.InputOffset():])) == 0 {
+	// Records as we write them take the decoder that is faster and stricter. The other reads the rest, and words the errors.
+	if strict.Unmarshal(data, &record, strict.RejectUnknownMembers(true)) == nil {
 		return &record, nil
 	}
 	record = Record{}

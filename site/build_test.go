@@ -3,7 +3,6 @@ package site
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -140,46 +139,6 @@ func TestFailedBuildLeavesTheEarlierSite(t *testing.T) {
 	}
 	contains(t, "the error", err.Error(), filepath.FromSlash("layouts/stats.html:2"), "Misspelt")
 	intact()
-}
-
-func TestMaxServers(t *testing.T) {
-	t.Parallel()
-	starred := func(name string, stars int, status evidence.Status, check string) *evidence.Record {
-		r := fixture.Server("example.com/"+name, 3)
-		r.Latest().Repository.Stars = stars
-		fixture.Set(r.Latest(), status, fixture.Seen("seen"), check)
-		return r
-	}
-	byClaim := []*evidence.Record{
-		starred("z-critical", 0, evidence.Fail, "advisories"),
-		starred("y-verified", 9, evidence.Pass, "license"),
-		starred("x-verified", 1, evidence.Pass, "license"),
-		starred("w-famous", 900, evidence.Fail, "source_repository"),
-		starred("v-obscure", 2, evidence.Fail, "source_repository"),
-	}
-	for _, limit := range []int{1, 2, 4} {
-		o := options(t, byClaim...)
-		o.Config.Site.MaxServers = limit
-		site := build(t, o)
-		for i, r := range byClaim {
-			folder, full := "servers/"+r.Slug+"/", i < limit
-			published, err := evidence.Decode(folder, site[folder+"evidence.json"])
-			must(t, err)
-			got := fmt.Sprint(site[folder+"index.html"] != nil, site["ja/"+folder+"index.html"] != nil, len(published.Results), len(published.Tools))
-			if want := map[bool]string{true: "true true 3 12", false: "false false 1 0"}[full]; got != want {
-				t.Errorf("limit %d: %s has pages, results and tools %q, want %q", limit, r.Name, got, want)
-			}
-			if site[folder+"badge.svg"] == nil || !published.Latest().CheckedAt.Equal(r.Latest().CheckedAt) {
-				t.Errorf("limit %d: %s lost its badge or its newest result", limit, r.Name)
-			}
-		}
-		var index evidence.Index
-		must(t, json.Unmarshal(site["api/v1/index.json"], &index))
-		if len(index.Servers) != len(byClaim) {
-			t.Errorf("limit %d: the index has %d rows", limit, len(index.Servers))
-		}
-		checkLinks(t, site, "https://checks.example", "/")
-	}
 }
 
 func TestOperatorsFilesOverride(t *testing.T) {

@@ -2,13 +2,16 @@ package site
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"html"
+	"io"
 	"maps"
 	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/site/internal/view"
@@ -21,8 +24,16 @@ const (
 	sitemapSize = 40000
 )
 
-// writeOverview writes every page that is not one server's.
+// writeOverview writes all that is not one server's, but for the index and the subjects.
 func (b *builder) writeOverview(ctx context.Context) error {
+	b.overview, b.addresses = nil, nil
+	if err := b.writeOverviewPages(ctx); err != nil {
+		return err
+	}
+	return b.writeFiles()
+}
+
+func (b *builder) writeOverviewPages(ctx context.Context) error {
 	group, ctx := parallel(ctx)
 	var pages []*view.Page
 	flush := func() {
@@ -36,7 +47,7 @@ func (b *builder) writeOverview(ctx context.Context) error {
 		})
 	}
 	for _, language := range b.languages {
-		prose := b.sources.proseIn(language.Lang)
+		prose := b.sources.proseIn(language.Lang, language == b.languages[0])
 		pages = append(pages, language.FrontPage(prose[""], b.servers, b.events), language.Stats(b.servers, &b.health), language.NotFound())
 		delete(prose, "")
 		for path, text := range prose {
@@ -52,28 +63,23 @@ func (b *builder) writeOverview(ctx context.Context) error {
 	return group.Wait()
 }
 
-// writeFiles writes what is not a page. A file of content/ replaces ours of the same name.
-func (b *builder) writeFiles() error {
-	root := b.languages[0]
-	files := sitemaps(root.URL(""), b.addresses)
-	files["api/v1/schema.json"] = evidence.Schema()
-	files["_headers"] = headers(root.Root)
-	files["robots.txt"] = []byte("User-agent: *\nAllow: /\nSitemap: " + root.URL("sitemap.xml") + "\n")
-	files[".nojekyll"] = nil
-	index, indexErr := b.index()
-	search, searchErr := view.SearchIndex(b.servers)
-	if err := cmp.Or(indexErr, searchErr); err != nil {
+func (b *builder) writePages(pages []*view.Page) error {
+	files, err := b.render(pages)
+	if err != nil {
 		return err
 	}
-	files["api/v1/index.json"], files["search.json"] = index, search
-	for _, language := range b.languages {
-		feed, err := language.Feed(b.events)
-		if err != nil {
-			return err
+	b.mu.Lock()
+	b.overview = slices.AppendSeq(b.overview, maps.Keys(files))
+	for _, page := range pages {
+		if page.Canonical != "" {
+			b.addresses = append(b.addresses, page.Canonical)
 		}
-		files[language.Folder()+"feed.xml"] = feed
 	}
-	maps.Copy(files, b.sources.static)
+	b.mu.Unlock()
+	return b.writeAll(files)
+}
+
+func (b *builder) writeAll(files map[string][]byte) error {
 	for name, data := range files {
 		if err := b.out.Write(name, data); err != nil {
 			return err
@@ -82,13 +88,59 @@ func (b *builder) writeFiles() error {
 	return nil
 }
 
-func (b *builder) index() ([]byte, error) {
+// writeJSON writes what encoding/json would, without holding it in memory.
+func (b *builder) writeJSON(name string, value any) error {
+	if _, replaced := b.sources.static[name]; replaced {
+		return nil
+	}
+	return b.out.Stream(name, func(w io.Writer) error {
+		return jsonv2.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1()), value)
+	})
+}
+
+// writeFiles writes what is not a page. A file of content/ replaces ours of the same name.
+func (b *builder) writeFiles() error {
+	root := b.languages[0]
+	files := sitemaps(root.URL(""), append(b.serverAddresses(), b.addresses...))
+	files["api/v1/schema.json"] = evidence.Schema()
+	files["_headers"] = headers(b.languages)
+	files["robots.txt"] = []byte("User-agent: *\nAllow: /\nSitemap: " + root.URL("sitemap.xml") + "\n")
+	files[".nojekyll"] = nil
+	search, err := view.SearchIndex(b.servers)
+	if err != nil {
+		return err
+	}
+	files["search.json"] = search
+	for _, language := range b.languages {
+		feed, err := language.Feed(b.events)
+		if err != nil {
+			return err
+		}
+		files[language.Folder()+"feed.xml"] = feed
+	}
+	maps.Copy(files, b.sources.static)
+	b.overview = slices.AppendSeq(b.overview, maps.Keys(files))
+	return b.writeAll(files)
+}
+
+func (b *builder) writeIndex(context.Context) error {
 	index := evidence.Index{Format: evidence.Format, GeneratedAt: b.Now.UTC(), Servers: make([]evidence.IndexEntry, len(b.servers))}
 	for i, server := range b.servers {
 		index.Servers[i] = server.Entry
 	}
-	data, err := json.Marshal(index)
-	return append(data, '\n'), err
+	return b.writeJSON("api/v1/index.json", index)
+}
+
+func (b *builder) serverAddresses() []string {
+	var addresses []string
+	for _, language := range b.languages {
+		for _, server := range b.servers {
+			if server.HasPage {
+				addresses = append(addresses, language.URL(language.Folder()+view.ServerFolder(server.Entry.Slug)))
+			}
+		}
+	}
+	return addresses
 }
 
 func sitemaps(baseURL string, addresses []string) map[string][]byte {
@@ -116,13 +168,15 @@ func sitemap(outer, inner string, addresses []string) []byte {
 
 // headers is in the format of Netlify and Cloudflare Pages. Everything published is public, so any origin may
 // read it. A badge is cached briefly, since it must follow its verdict.
-func headers(root string) []byte {
-	return fmt.Appendf(nil, `%s*
+func headers(languages []*view.Site) []byte {
+	rules := fmt.Appendf(nil, `%s*
   Content-Security-Policy: %s; frame-ancestors 'none'
   X-Content-Type-Options: nosniff
   Referrer-Policy: no-referrer
   Access-Control-Allow-Origin: *
-%[1]sservers/*/badge.svg
-  Cache-Control: public, max-age=300, must-revalidate
-`, root, view.Policy)
+`, languages[0].Root, view.Policy)
+	for _, language := range languages {
+		rules = fmt.Appendf(rules, "%sservers/*/badge.svg\n  Cache-Control: public, max-age=300, must-revalidate\n", language.Home)
+	}
+	return rules
 }

@@ -51,7 +51,7 @@ func (p preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Hidden files, such as a .git that the operator keeps here, are not part of the site.
 	if !inside || strings.Contains("/"+name, "/.") && !strings.HasPrefix(name, ".well-known/") {
-		p.notFound(w)
+		p.notFound(w, name)
 		return
 	}
 	if info, err := fs.Stat(p.files, name); err == nil && info.IsDir() {
@@ -60,7 +60,7 @@ func (p preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	data, err := fs.ReadFile(p.files, name)
 	if err != nil {
-		p.notFound(w)
+		p.notFound(w, name)
 		return
 	}
 	w.Header().Set("ETag", fmt.Sprintf(`"%.16x"`, sha256.Sum256(data)))
@@ -71,8 +71,13 @@ func redirect(w http.ResponseWriter, r *http.Request, to string) {
 	http.Redirect(w, r, (&url.URL{Path: to, RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
 }
 
-func (p preview) notFound(w http.ResponseWriter) {
-	page, _ := fs.ReadFile(p.files, "404.html") // without one, the status says it all
+// notFound shows the page of the language whose folder a name is in, or else the root's.
+func (p preview) notFound(w http.ResponseWriter, name string) {
+	folder, _, _ := strings.Cut(name, "/")
+	page, err := fs.ReadFile(p.files, folder+"/404.html")
+	if err != nil || strings.HasPrefix(folder, ".") {
+		page, _ = fs.ReadFile(p.files, "404.html") // without one, the status says it all
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusNotFound)
 	_, _ = w.Write(page)

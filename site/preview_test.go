@@ -50,7 +50,7 @@ func TestPreview(t *testing.T) {
 		"/checks":                           {200, "Look before you connect"},
 		"/checks/servers/example.com/notes": {200, "npx -y"},
 		"/checks/servers/example.com/":      {404, "No page here"},
-		"/checks/ja/nothing/":               {404, "No page here"},
+		"/checks/ja/nothing/":               {404, `<html lang="ja">`},
 		"/method/":                          {404, "No page here"},
 		"/checks/.git/config":               {404, "No page here"},
 		"/checks/%2e%2e/data/servers/example.com/notes.json": {404, "No page here"},

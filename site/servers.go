@@ -2,104 +2,90 @@ package site
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 	"github.com/mcpassay/mcpassay/internal/subject"
+	"github.com/mcpassay/mcpassay/site/internal/render"
 	"github.com/mcpassay/mcpassay/site/internal/view"
 )
 
 // batchSize is how many servers one run of Hugo renders.
 const batchSize = 400
 
-// writeServers writes each server's pages, badge and record, and keeps its summary.
-func (b *builder) writeServers(ctx context.Context, slugs []string) error {
-	withoutPage, err := b.survey(ctx, slugs)
+// server is a summary, with the bytes that its files take in the site so far.
+type server struct {
+	*view.Summary
+	// extraBytes are those of its badges in languages other than the first.
+	pageBytes, recordBytes, extraBytes int64
+}
+
+func (b *builder) prepareBriefs(context.Context) (err error) {
+	if b.Config.Site.MaxServers == 0 {
+		return nil
+	}
+	if b.briefs, err = render.Briefs(b.sources.layouts, b.languages); err != nil {
+		return fmt.Errorf("%w: %w", ErrSources, err)
+	}
+	return nil
+}
+
+// survey reads every record for what no page can tell from its own: the subjects, the health and the order of claims
+// to a page. Reading is the dearest part of a build, so it also writes all that a server without a full page gets.
+func (b *builder) survey(ctx context.Context, slugs []string) error {
+	listings := make([]subject.Listing, 0, len(slugs))
+	err := b.eachRecord(ctx, slugs, func(record *evidence.Record) error {
+		summary := view.Summarize(record, b.Now)
+		listing := subject.ListingOf(record, summary.Entry)
+		events := view.Events(record, summary)
+		s := &server{Summary: summary}
+		b.mu.Lock()
+		b.servers, b.byClaim, listings = append(b.servers, summary), append(b.byClaim, s), append(listings, listing)
+		b.events = append(b.events, events...)
+		b.health.Add(record, b.Now)
+		b.mu.Unlock()
+		return b.writeBrief(s, record)
+	})
 	if err != nil {
 		return err
 	}
-	err = inBatches(ctx, slugs, func(ctx context.Context, batch []string) error {
-		var pages []*view.Page
-		for _, slug := range batch {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			own, err := b.writeServer(slug, !withoutPage[slug])
-			if err != nil {
-				return err
-			}
-			pages = append(pages, own...)
-		}
-		if err := b.writePages(pages); err != nil {
-			return err
-		}
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.events = view.Newest(b.events)
-		if b.done += len(batch); b.Progress != nil {
-			b.Progress(b.done, len(slugs))
-		}
-		return nil
-	})
-	slices.SortFunc(b.servers, view.ByName)
-	return err
-}
-
-func inBatches(ctx context.Context, slugs []string, do func(context.Context, []string) error) error {
-	group, ctx := parallel(ctx)
-	for batch := range slices.Chunk(slugs, batchSize) {
-		group.Go(func() error { return do(ctx, batch) })
-	}
-	return group.Wait()
-}
-
-// survey reads every record for what no page can tell from its own: it works out the subjects and the health, and
-// returns the slugs that site.max_servers leaves without a page.
-func (b *builder) survey(ctx context.Context, slugs []string) (map[string]bool, error) {
-	var all []*view.Summary
-	listings := make([]subject.Listing, 0, len(slugs))
-	err := inBatches(ctx, slugs, func(ctx context.Context, batch []string) error {
-		for _, slug := range batch {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			// An unreadable record is reported when its turn comes to be written.
-			if record, _, err := b.read(slug); err == nil {
-				summary := view.Summarize(record, b.Now)
-				listing := subject.ListingOf(record, summary.Entry)
-				b.mu.Lock()
-				all, listings = append(all, summary), append(listings, listing)
-				b.health.Add(record, b.Now)
-				b.mu.Unlock()
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
 	b.health.Settle()
+	slices.SortFunc(b.servers, view.ByName)
+	slices.SortFunc(b.byClaim, func(x, y *server) int { return view.ByClaimToPage(x.Summary, y.Summary) })
+
 	subjects := subject.Resolve(listings, b.Now)
 	directory := subject.New(subjects, b.Now)
 	for _, language := range b.languages {
 		language.Use(directory)
 	}
-	data, err := json.Marshal(subjects)
-	if err != nil {
-		return nil, err
-	}
+	return b.writeJSON("api/v1/subjects.json", subjects)
+}
 
-	past := map[string]bool{}
-	if limit := b.Config.Site.MaxServers; limit > 0 {
-		slices.SortFunc(all, view.ByClaimToPage)
-		for _, summary := range all[min(limit, len(all)):] {
-			past[summary.Entry.Slug] = true
-		}
+// eachRecord visits the records that can be read, several at once, and reports the rest.
+func (b *builder) eachRecord(ctx context.Context, slugs []string, visit func(*evidence.Record) error) error {
+	group, ctx := parallel(ctx)
+	for batch := range slices.Chunk(slugs, batchSize) {
+		group.Go(func() error {
+			for _, slug := range batch {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if record, _, err := b.read(slug); err != nil {
+					b.leaveOut(err)
+				} else if err := visit(record); err != nil {
+					return err
+				}
+			}
+			b.advance(len(batch))
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.events = view.Newest(b.events)
+			return nil
+		})
 	}
-	return past, b.out.Write("api/v1/subjects.json", append(data, '\n'))
+	return group.Wait()
 }
 
 // read returns a record with its text, which is published as it is so that fields unknown to us survive.
@@ -116,42 +102,57 @@ func (b *builder) read(slug string) (*evidence.Record, []byte, error) {
 	return record, text, err
 }
 
-// writeServer writes a server's badge and record, and returns its pages still to be rendered.
-func (b *builder) writeServer(slug string, hasPage bool) ([]*view.Page, error) {
-	record, text, err := b.read(slug)
-	if err != nil {
-		b.leaveOut(err)
-		return nil, nil
-	}
-	summary := view.Summarize(record, b.Now)
-	summary.HasPage = hasPage
-	events := view.Events(record, summary)
-	b.mu.Lock()
-	b.servers, b.events = append(b.servers, summary), append(b.events, events...)
-	b.mu.Unlock()
-
-	var pages []*view.Page
-	if hasPage {
-		for _, language := range b.languages {
-			pages = append(pages, language.Server(record))
-		}
-	} else if text, err = newestOnly(*record).Encode(); err != nil {
-		return nil, err
-	}
-	folder := view.ServerFolder(slug)
-	if err := b.out.Write(folder+"evidence.json", text); err != nil {
-		return nil, err
-	}
-	return pages, b.out.Write(folder+"badge.svg", b.languages[0].Badge(record))
-}
-
 func (b *builder) leaveOut(err error) {
+	b.warn(err)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.unreadable++; b.Warn != nil {
-		b.Warn(err)
-	}
+	b.unreadable++
 }
+
+// writeBrief writes a server's badges and, where pages are limited, its brief pages and its newest result.
+func (b *builder) writeBrief(s *server, record *evidence.Record) error {
+	for i, language := range b.withBadges() {
+		badge := language.Badge(record)
+		if err := b.out.Write(language.BadgeFile(record.Slug), badge); err != nil {
+			return err
+		}
+		if i > 0 {
+			s.extraBytes += int64(len(badge))
+		}
+	}
+	if b.briefs == nil {
+		return nil
+	}
+	for i, language := range b.languages {
+		page, err := b.briefs[i].Render(language.Brief(record, s.Summary))
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrSources, err)
+		}
+		if err := b.out.Write(pageFile(language, record.Slug), page); err != nil {
+			return err
+		}
+		s.pageBytes += int64(len(page))
+	}
+	text, err := newestOnly(*record).Encode()
+	if err != nil {
+		return err
+	}
+	s.recordBytes = int64(len(text))
+	return b.out.Write(recordFile(record.Slug), text)
+}
+
+func (b *builder) withBadges() []*view.Site {
+	if b.languages[len(b.languages)-1].OwnBadges() {
+		return b.languages
+	}
+	return b.languages[:1]
+}
+
+func pageFile(language *view.Site, slug string) string {
+	return language.Folder() + view.ServerFolder(slug) + "index.html"
+}
+
+func recordFile(slug string) string { return view.ServerFolder(slug) + "evidence.json" }
 
 func newestOnly(r evidence.Record) *evidence.Record {
 	r.Results = r.Results[:min(1, len(r.Results))]

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,6 +43,7 @@ type Options struct {
 	// Fictional makes every page say that its servers are fictional.
 	Fictional bool
 	// Warn is told of each record that cannot be read. Such a record is left as it is, and out of the site.
+	// It is also told of pages that gave way to the limits of the host.
 	Warn func(error)
 	// Progress counts records. Neither function is called twice at once, and either may be nil.
 	Progress func(done, total int)
@@ -56,6 +58,10 @@ type Summary struct {
 // Build renders the site. The earlier site in o.Out stays whole until the new one is complete.
 // The same options and records give the same bytes.
 func Build(ctx context.Context, o Options) (Summary, error) {
+	return buildWithin(ctx, o, o.Config.Site.Limits())
+}
+
+func buildWithin(ctx context.Context, o Options, limits config.Limits) (Summary, error) {
 	languages, err := view.Sites(o.Config, o.Now, o.Fictional)
 	if err != nil {
 		return Summary{}, err
@@ -74,18 +80,18 @@ func Build(ctx context.Context, o Options) (Summary, error) {
 	}
 	defer out.Discard()
 
-	b := &builder{Options: o, languages: languages, sources: src, out: out}
-	if err := b.writeServers(ctx, slugs); err != nil {
-		return Summary{}, err
+	b := &builder{Options: o, languages: languages, sources: src, out: out, limits: limits, records: len(slugs)}
+	for _, step := range []func(context.Context) error{
+		b.prepareBriefs, func(ctx context.Context) error { return b.survey(ctx, slugs) },
+		b.writeIndex, b.writeOverview, b.writeFullPages, b.shed,
+	} {
+		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
+			return Summary{}, err
+		}
 	}
-	if err := b.writeOverview(ctx); err != nil {
-		return Summary{}, err
-	}
-	if err := cmp.Or(ctx.Err(), b.writeFiles()); err != nil {
-		return Summary{}, err
-	}
+	b.advance(b.steps())
 	files, bytes := out.Size()
-	return Summary{Servers: len(b.servers), Pages: b.pages, Files: files, Unreadable: b.unreadable, Bytes: bytes}, out.Commit()
+	return Summary{Servers: len(b.servers), Pages: b.pages(), Files: files, Unreadable: b.unreadable, Bytes: bytes}, out.Commit()
 }
 
 // builder is one build.
@@ -94,40 +100,75 @@ type builder struct {
 	languages []*view.Site
 	sources   *sources
 	out       *outdir.Draft
+	limits    config.Limits
+	// briefs has one for each language, unless every server is to have a full page.
+	briefs  []*render.Brief
+	records int
 
-	mu                      sync.Mutex // guards what follows, and the callbacks
-	servers                 []*view.Summary
-	events                  []view.Event
-	health                  runlog.Health
-	addresses               []string // of the pages that search engines should list
-	pages, unreadable, done int
+	mu sync.Mutex // guards what follows, and the callbacks
+	// servers are in order of name, and byClaim are the same in order of their claim to a page.
+	servers []*view.Summary
+	byClaim []*server
+	events  []view.Event
+	health  runlog.Health
+	// overview names the files that link to servers' pages, and addresses are those of them that search engines should list.
+	overview, addresses []string
+	// full counts the first of byClaim, which have full pages.
+	full, unreadable, stepsDone, reported int
 }
 
 // parallel returns a group for batches of pages. Each batch takes some 100 MB, so more cores go unused past a point.
 func parallel(ctx context.Context) (*errgroup.Group, context.Context) {
-	const maxBatches = 4
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxBatches))
+	group.SetLimit(batchesAtOnce())
 	return group, ctx
 }
 
-func (b *builder) writePages(pages []*view.Page) error {
+func batchesAtOnce() int { return min(runtime.GOMAXPROCS(0), 4) }
+
+func (b *builder) render(pages []*view.Page) (map[string][]byte, error) {
 	files, err := render.Pages(b.sources.layouts, pages)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrSources, err)
+		return nil, fmt.Errorf("%w: %w", ErrSources, err)
 	}
-	for name, data := range files {
-		if err := b.out.Write(name, data); err != nil {
-			return err
-		}
-	}
+	return files, nil
+}
+
+func (b *builder) warn(err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.pages += len(pages)
-	for _, page := range pages {
-		if page.Canonical != "" {
-			b.addresses = append(b.addresses, page.Canonical)
+	if b.Warn != nil {
+		b.Warn(err)
+	}
+}
+
+// fullPageSteps is about how many records can be surveyed while one server's full pages are made.
+const fullPageSteps = 6
+
+func (b *builder) steps() int { return b.records + fullPageSteps*b.mostFull(b.records) }
+
+// advance reports steps of work as a share of the records.
+func (b *builder) advance(steps int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stepsDone = min(b.stepsDone+steps, b.steps())
+	if done := b.records * b.stepsDone / max(b.steps(), 1); done > b.reported && b.Progress != nil {
+		b.reported = done
+		b.Progress(done, b.records)
+	}
+}
+
+func (b *builder) pages() int {
+	pages := 0
+	for _, name := range b.overview {
+		if _, static := b.sources.static[name]; !static && strings.HasSuffix(name, ".html") {
+			pages++
 		}
 	}
-	return nil
+	for _, server := range b.servers {
+		if server.HasPage {
+			pages += len(b.languages)
+		}
+	}
+	return pages
 }

@@ -29,18 +29,20 @@ type sources struct {
 	prose map[string]view.Prose
 	// static holds the other files of content/, which are published as they are.
 	static map[string][]byte
+	// own holds the keys of the prose that is the operator's.
+	own map[string]bool
 }
 
 func readSources(builtin fs.FS, dir string) (*sources, error) {
-	s := &sources{layouts: map[string][]byte{}, prose: map[string]view.Prose{}, static: map[string][]byte{}}
+	s := &sources{layouts: map[string][]byte{}, prose: map[string]view.Prose{}, static: map[string][]byte{}, own: map[string]bool{}}
 	err := walk(assets, "assets", func(name string) (err error) {
 		s.static[name], err = assets.ReadFile(name)
 		return err
 	})
 	for _, folder := range []string{"content", "layouts"} {
-		err = errors.Join(err, s.addAll(builtin, folder, func(name string) ([]byte, error) { return fs.ReadFile(builtin, name) }))
+		err = errors.Join(err, s.addAll(builtin, folder, false, func(name string) ([]byte, error) { return fs.ReadFile(builtin, name) }))
 		if dir != "" {
-			err = errors.Join(err, s.addAll(os.DirFS(dir), folder, func(name string) ([]byte, error) {
+			err = errors.Join(err, s.addAll(os.DirFS(dir), folder, true, func(name string) ([]byte, error) {
 				return textfile.ReadBytes(filepath.Join(dir, filepath.FromSlash(name)), maxSourceBytes)
 			}))
 		}
@@ -68,7 +70,7 @@ func walk(files fs.FS, folder string, visit func(name string) error) error {
 	})
 }
 
-func (s *sources) addAll(files fs.FS, folder string, read func(name string) ([]byte, error)) error {
+func (s *sources) addAll(files fs.FS, folder string, own bool, read func(name string) ([]byte, error)) error {
 	return walk(files, folder, func(name string) error {
 		data, err := read(name)
 		if err != nil {
@@ -86,14 +88,17 @@ func (s *sources) addAll(files fs.FS, folder string, read func(name string) ([]b
 			s.layouts[name] = data
 			return nil
 		}
-		s.prose[strings.ToLower(inner[:len(inner)-len(".md")])], err = render.Prose(name, data)
+		key := strings.ToLower(inner[:len(inner)-len(".md")])
+		s.prose[key], err = render.Prose(name, data)
+		s.own[key] = own
 		return err
 	})
 }
 
 // proseIn returns a language's pages of prose by path; the front page's is "". A file with no language
-// in its name stands in for any language that lacks its own.
-func (s *sources) proseIn(language string) map[string]view.Prose {
+// in its name stands in for any language that lacks its own. The operator's is taken to be in the site's
+// first language, and there replaces our translation too.
+func (s *sources) proseIn(language string, first bool) map[string]view.Prose {
 	pages, fragments := map[string]view.Prose{}, map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(s.prose)) {
 		prose, name := s.prose[key], key
@@ -101,7 +106,7 @@ func (s *sources) proseIn(language string) map[string]view.Prose {
 			name = strings.TrimSuffix(key, suffix)
 		}
 		for _, candidate := range []string{name, name + "." + language} {
-			if better, ok := s.prose[candidate]; ok {
+			if better, ok := s.prose[candidate]; ok && (s.own[candidate] || !first || !s.own[name]) {
 				prose = better
 			}
 		}

@@ -47,9 +47,6 @@ type Site struct {
 	Host string `toml:"host"`
 }
 
-// Hosts are the values of site.host.
-var Hosts = []string{"github-pages", "cloudflare-pages", "cloudflare-pages-paid", "netlify", "s3"}
-
 // Listings names the sources of servers.
 type Listings struct {
 	Registries []string `toml:"registries"`

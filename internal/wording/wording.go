@@ -104,6 +104,9 @@ func (c Catalog) Evidence(e evidence.Evidence) Sentence {
 		if term, ok := c[name+"."+e.Args[name]+".name"]; ok {
 			return term
 		}
+		if name == "observed" {
+			return c.observed(e.Args[name])
+		}
 		return e.Args[name]
 	}
 	sentence := Sentence{

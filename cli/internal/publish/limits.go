@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+
+	"github.com/mcpassay/mcpassay/internal/config"
 )
 
 // Size measures a site in the ways that hosts limit it.
@@ -24,18 +26,6 @@ func (e *extreme) consider(name string, n int64) {
 	if n > e.n {
 		*e = extreme{name, n}
 	}
-}
-
-// limits are one host's; 0 is no limit.
-type limits struct{ files, bytes, fileBytes, folderEntries int64 }
-
-// hostLimits has an entry for each of config.Hosts.
-var hostLimits = map[string]limits{
-	"github-pages":          {bytes: 1e9},
-	"cloudflare-pages":      {files: 20_000, fileBytes: 25 << 20},
-	"cloudflare-pages-paid": {files: 100_000, fileBytes: 25 << 20},
-	"netlify":               {folderEntries: 54_000},
-	"s3":                    {},
 }
 
 func measure(site fs.FS) (Size, error) {
@@ -74,13 +64,13 @@ func (s Size) fit(host string) error {
 			faults = append(faults, fmt.Errorf("%s has %d %s, and %s takes %d", what, n, unit, host, limit))
 		}
 	}
-	l := hostLimits[host]
-	hold(s.Files, l.files, "the site", "files")
-	hold(s.Bytes, l.bytes, "the site", "bytes")
-	hold(s.largestFile.n, l.fileBytes, s.largestFile.name, "bytes")
-	hold(s.fullestFolder.n, l.folderEntries, "the folder "+s.fullestFolder.name, "entries")
+	l := config.Site{Host: host}.Limits()
+	hold(s.Files, l.Files, "the site", "files")
+	hold(s.Bytes, l.Bytes, "the site", "bytes")
+	hold(s.largestFile.n, l.FileBytes, s.largestFile.name, "bytes")
+	hold(s.fullestFolder.n, l.FolderEntries, "the folder "+s.fullestFolder.name, "entries")
 	if len(faults) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w\nLower site.max_servers or use another site.host; a server without a page still takes two files", errors.Join(faults...))
+	return fmt.Errorf("%w\nLower site.max_servers, which lets the build shorten pages to fit unless it is 0, or use another site.host; every server takes at least two files", errors.Join(faults...))
 }

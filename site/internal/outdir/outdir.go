@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,7 +41,7 @@ func ReadManifest(dir string) (Manifest, error) {
 	return m, json.Unmarshal(data, &m)
 }
 
-// Draft is a site being written. Write may be called from several goroutines.
+// Draft is a site being written. Write and Stream may be called from several goroutines.
 type Draft struct {
 	target, dir, root string
 	files, bytes      atomic.Int64
@@ -67,31 +68,75 @@ func Begin(target, root string) (*Draft, error) {
 
 // Write adds a file, named with slashes.
 func (d *Draft) Write(name string, data []byte) error {
-	if !fs.ValidPath(name) {
-		return fmt.Errorf("%q is not a path within the site", name)
+	return d.Stream(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream adds a file that is too large to hold in memory.
+func (d *Draft) Stream(name string, write func(io.Writer) error) error {
+	path, err := d.path(name)
+	if err != nil {
+		return err
 	}
-	path := filepath.Join(d.dir, filepath.FromSlash(name))
-	err := create(path, data)
+	f, err := create(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-			err = create(path, data)
+			f, err = create(path)
 		}
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("two parts of the site would both be %s", name)
 	}
-	d.files.Add(1)
-	d.bytes.Add(int64(len(data)))
-	return err
-}
-
-func create(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
+	d.files.Add(1)
+	return errors.Join(write(counter{f, &d.bytes}), f.Close())
+}
+
+func (d *Draft) path(name string) (string, error) {
+	if !fs.ValidPath(name) {
+		return "", fmt.Errorf("%q is not a path within the site", name)
+	}
+	return filepath.Join(d.dir, filepath.FromSlash(name)), nil
+}
+
+func create(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+}
+
+type counter struct {
+	to    io.Writer
+	bytes *atomic.Int64
+}
+
+func (c counter) Write(data []byte) (int, error) {
+	c.bytes.Add(int64(len(data)))
+	return c.to.Write(data)
+}
+
+// Remove takes back a file, and the folders that this leaves empty. Nothing may be written meanwhile.
+func (d *Draft) Remove(name string) error {
+	path, err := d.path(name)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	d.files.Add(-1)
+	d.bytes.Add(-info.Size())
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	// The draft's own folder holds the marker, so this ends there at the latest.
+	for folder := filepath.Dir(path); os.Remove(folder) == nil; {
+		folder = filepath.Dir(folder)
+	}
+	return nil
 }
 
 // Size counts what was written.

@@ -93,6 +93,25 @@ func (s *Site) URL(file string) string { return s.config.BaseURL + file }
 // Folder is the language's folder within the site: empty, or like "ja/".
 func (s *Site) Folder() string { return s.folder }
 
+// OwnBadges reports whether the language has badges of its own. Where the host counts files, only the first has.
+func (s *Site) OwnBadges() bool { return s.folder == "" || s.config.Limits().Files == 0 }
+
+// BadgeFile is the badge that the language's pages show for a server.
+func (s *Site) BadgeFile(slug string) string {
+	if !s.OwnBadges() {
+		return s.all[0].BadgeFile(slug)
+	}
+	return s.folder + ServerFolder(slug) + "badge.svg"
+}
+
+// Local gives the site's base path to an address of the operator's prose that begins with a slash and lacks it.
+func (s *Site) Local(address string) string {
+	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.HasPrefix(address+"/", s.Root) {
+		return address
+	}
+	return s.Root + address[1:]
+}
+
 // Page is one HTML file. Of its last fields, only those that its layout needs are set.
 type Page struct {
 	Site *Site
@@ -108,6 +127,8 @@ type Page struct {
 	Home   *Home
 	List   *List
 	Stats  *Stats
+	// Elsewhere is the site in its other languages, on the one page for a missing address that most hosts show.
+	Elsewhere []*Site
 	// Prose is the operator's or our own Markdown, never outside text.
 	Prose  Prose
 	Method *Method
@@ -151,6 +172,9 @@ func (s *Site) page(layout, path, title, description string) *Page {
 func (s *Site) NotFound() *Page {
 	p := s.page("missing", "", s.text("missing_title"), s.text("missing_text"))
 	p.Path, p.Canonical, p.NoIndex = s.folder+"404.html", "", true
+	if s.folder == "" {
+		p.Elsewhere = s.all[1:]
+	}
 	return p
 }
 

@@ -46,7 +46,8 @@ func (s *Site) Stats(all []*Summary, health *runlog.Health) *Page {
 
 	counts := map[string]map[string]int{}
 	for _, server := range all {
-		for _, status := range server.statuses {
+		for _, handle := range server.statuses {
+			status := handle.Value()
 			if counts[status.id] == nil {
 				counts[status.id] = map[string]int{}
 			}

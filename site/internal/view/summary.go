@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
@@ -28,7 +29,7 @@ var kinds = func() []string {
 // Summary is the little that lists, statistics and search keep of each record.
 type Summary struct {
 	Entry evidence.IndexEntry
-	// HasPage is false for a server past site.max_servers.
+	// HasPage is false only for a server whose pages the host has no room for.
 	HasPage bool
 
 	title, description string
@@ -37,14 +38,42 @@ type Summary struct {
 	stars    int
 	kinds    int
 	keys     []string
-	statuses []checkStatus
+	statuses []unique.Handle[checkStatus]
+	claim    claim
+}
+
+// claim is a reason for a server to have a full page, the strongest first. Only a decision cannot be brought about by a listing.
+type claim int
+
+const (
+	claimDecision claim = iota
+	claimCritical
+	claimLostMark
+	claimNone
+)
+
+// lossDays is how long a lost mark is news: about as long as its result stays in the history.
+const lossDays = 70
+
+func claimOf(r *evidence.Record, entry evidence.IndexEntry, now time.Time) claim {
+	switch {
+	case len(inForce(r, now)) > 0:
+		return claimDecision
+	case len(entry.Critical) > 0:
+		return claimCritical
+	}
+	if loss := lostMark(r, now); loss != nil && now.Before(loss.At.AddDate(0, 0, lossDays)) {
+		return claimLostMark
+	}
+	return claimNone
 }
 
 type checkStatus struct{ id, class string }
 
 // Summarize reduces a record.
 func Summarize(r *evidence.Record, now time.Time) *Summary {
-	s := &Summary{Entry: r.Entry(now), title: line(r.Listing.Title, 60), description: line(r.Listing.Description, maxSummary)}
+	s := &Summary{Entry: r.Entry(now), HasPage: true, title: line(r.Listing.Title, 60), description: line(r.Listing.Description, maxSummary)}
+	s.claim = claimOf(r, s.Entry, now)
 	if len(r.Listing.Remotes) > 0 {
 		s.kinds = kindBit("remote")
 	}
@@ -65,7 +94,7 @@ func Summarize(r *evidence.Record, now time.Time) *Summary {
 			s.score = score(latest)
 		}
 		for _, c := range first(latest.Checks, maxChecks) {
-			s.statuses = append(s.statuses, checkStatus{c.ID, statusClass(c)})
+			s.statuses = append(s.statuses, unique.Make(checkStatus{c.ID, statusClass(c)}))
 		}
 	}
 	return s
@@ -78,18 +107,16 @@ func kindBit(kind string) int {
 	return kindBit("other")
 }
 
-// ByClaimToPage orders servers for site.max_servers: critical failures, then Verified, then by stars.
+// ByClaimToPage orders servers for site.max_servers: by their claim, then the listed ones by their own stars, then Verified.
 func ByClaimToPage(a, b *Summary) int {
-	class := func(s *Summary) int {
-		switch {
-		case len(s.Entry.Critical) > 0:
-			return 0
-		case s.Entry.Verdict == evidence.VerdictVerified:
+	is := func(s *Summary, v evidence.Verdict) int {
+		if s.Entry.Verdict == v {
 			return 1
 		}
-		return 2
+		return 0
 	}
-	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(b.ownStars(), a.ownStars()), ByName(a, b))
+	return cmp.Or(cmp.Compare(a.claim, b.claim), is(a, evidence.VerdictDelisted)-is(b, evidence.VerdictDelisted),
+		cmp.Compare(b.ownStars(), a.ownStars()), is(b, evidence.VerdictVerified)-is(a, evidence.VerdictVerified), ByName(a, b))
 }
 
 // ByName is the order of the index and the lists.

@@ -1,0 +1,92 @@
+package site
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// This file decides what gives way when a site would be over its host's limits. With no site.max_servers, nothing does.
+
+// Room is left for what the build does not count: its marker, and what the operator keeps in the site's folder.
+const (
+	spareFiles = 5
+	spareShare = 1000
+)
+
+// room returns the files and bytes that the site may have.
+func (b *builder) room() (files, bytes int64) {
+	files, bytes = math.MaxInt64, math.MaxInt64
+	if b.Config.Site.MaxServers > 0 && b.limits.Files > 0 {
+		files = b.limits.Files - spareFiles
+	}
+	if b.Config.Site.MaxServers > 0 && b.limits.Bytes > 0 {
+		bytes = b.limits.Bytes - b.limits.Bytes/spareShare
+	}
+	return files, bytes
+}
+
+// excess returns the files and bytes by which the site is over its room. Either may be negative.
+func (b *builder) excess() (files, bytes int64) {
+	has, takes := b.out.Size()
+	files, bytes = b.room()
+	return int64(has) - files, takes - bytes
+}
+
+// bytesForFullPages is the size at which the rest stay brief. Where brief pages alone are too large, that would
+// not help: then the full pages are kept, and brief ones are shed.
+func (b *builder) bytesForFullPages() int64 {
+	if _, over := b.excess(); over > 0 {
+		return math.MaxInt64
+	}
+	_, bytes := b.room()
+	return bytes
+}
+
+// shed takes the pages from the servers with the least claim until the site fits. They keep their first badge and their
+// record, to which lists then link. A site that cannot fit this way is left whole, for publish to refuse.
+func (b *builder) shed(ctx context.Context) error {
+	kept := len(b.byClaim)
+	// The lists grow a little with each round, so another may be needed.
+	for keep := b.pagesToKeep(kept); keep < kept; keep = b.pagesToKeep(kept) {
+		names := b.overview
+		for _, s := range b.byClaim[keep:kept] {
+			s.HasPage, names = false, append(names, b.pageFiles(s)...)
+			for _, language := range b.withBadges()[1:] {
+				names = append(names, language.BadgeFile(s.Entry.Slug))
+			}
+		}
+		for _, name := range names {
+			if err := b.out.Remove(name); err != nil {
+				return err
+			}
+		}
+		if err := b.writeOverview(ctx); err != nil {
+			return err
+		}
+		kept = keep
+	}
+	if shed := len(b.byClaim) - kept; shed > 0 {
+		b.warn(fmt.Errorf("to fit %s, %d of %d servers have no page, only a badge and a record; another site.host may have room for them",
+			b.Config.Site.Host, shed, len(b.byClaim)))
+	}
+	return nil
+}
+
+// pagesToKeep returns how many of the servers that still have pages can keep them. A full page is never shed for its bytes.
+func (b *builder) pagesToKeep(paged int) int {
+	files, bytes := b.excess()
+	for i, s := range slices.Backward(b.byClaim[:paged]) {
+		if files <= 0 && bytes <= 0 {
+			return i + 1
+		}
+		if files -= int64(len(b.languages)); i >= b.full {
+			bytes -= s.pageBytes + s.extraBytes
+		}
+	}
+	if files <= 0 && bytes <= 0 {
+		return 0
+	}
+	return paged
+}
