@@ -11,27 +11,31 @@ import (
 	"time"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/sharedtest"
 	"github.com/mcpassay/mcpassay/site/internal/fixture"
 	"github.com/mcpassay/mcpassay/site/internal/view"
 )
 
-// BenchmarkBuild builds servers with ten results each in both languages. "limited" gives one in ten a page.
+// BenchmarkBuild builds servers with ten results each in both languages. "full" gives every one a full page and
+// "brief" only one; the others have the shipped configuration's limit and host.
 func BenchmarkBuild(b *testing.B) {
+	shipped, err := config.Load("../mcpassay.toml")
+	must(b, err)
 	for _, size := range []struct {
 		name           string
 		servers, limit int
-	}{{"5000", 5000, 0}, {"50000", 50000, 0}, {"limited", 5000, 500}} {
+	}{{"full", 5000, 0}, {"brief", 5000, 1}, {"50000", 50000, shipped.Site.MaxServers}, {"100000", 100000, shipped.Site.MaxServers}} {
 		b.Run(size.name, func(b *testing.B) {
 			o := options(b)
-			o.Config.Site.MaxServers = size.limit
+			o.Config.Site.MaxServers, o.Config.Site.Host = size.limit, shipped.Site.Host
+			o.Warn = func(err error) { b.Error(err) } // pages that gave way would flatter the figures
 			for n := range size.servers {
 				save(b, o.Store, fixture.Numbered(n))
 			}
 			var summary Summary
 			peak := watchMemory()
 			for b.Loop() {
-				var err error
 				summary, err = Build(b.Context(), o)
 				must(b, err)
 				b.StopTimer()
@@ -39,6 +43,7 @@ func BenchmarkBuild(b *testing.B) {
 				b.StartTimer()
 			}
 			b.ReportMetric(float64(peak())/1e6, "peak-MB")
+			b.ReportMetric(float64(summary.Bytes)/1e6, "site-MB")
 			b.ReportMetric(float64(summary.Bytes)/float64(size.servers), "bytes/server")
 			b.ReportMetric(float64(summary.Files)/float64(size.servers), "files/server")
 		})
@@ -101,7 +106,6 @@ func realSearchIndex(b *testing.B, n int) []byte {
 			Repository: &evidence.Repository{URL: r.Listing.Repository, Stars: 10000 / (1 + spread)},
 		}}
 		servers[i] = view.Summarize(&r, fixture.Now)
-		servers[i].HasPage = true
 	}
 	index, err := view.SearchIndex(servers)
 	must(b, err)

@@ -13,7 +13,7 @@ import (
 )
 
 // batchSize is how many servers one run of Hugo renders.
-const batchSize = 400
+const batchSize = 250
 
 // server is a summary, with the bytes that its files take in the site so far.
 type server struct {

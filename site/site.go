@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +31,9 @@ var (
 	// ErrSources is returned when a file of content/ or layouts/ cannot be used.
 	ErrSources = errors.New("the site's content/ or layouts/")
 )
+
+// softMemoryLimit makes the garbage collector work harder before a build passes 1 GB. GOMEMLIMIT overrides it.
+const softMemoryLimit = 800 << 20
 
 // Options says what to build and where.
 type Options struct {
@@ -56,8 +61,12 @@ type Summary struct {
 }
 
 // Build renders the site. The earlier site in o.Out stays whole until the new one is complete.
-// The same options and records give the same bytes.
+// The same options and records give the same bytes. A process that has no soft memory limit is given one meanwhile.
 func Build(ctx context.Context, o Options) (Summary, error) {
+	if debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		debug.SetMemoryLimit(softMemoryLimit)
+		defer debug.SetMemoryLimit(math.MaxInt64)
+	}
 	return buildWithin(ctx, o, o.Config.Site.Limits())
 }
 
@@ -117,7 +126,7 @@ type builder struct {
 	full, unreadable, stepsDone, reported int
 }
 
-// parallel returns a group for batches of pages. Each batch takes some 100 MB, so more cores go unused past a point.
+// parallel returns a group for batches of pages. Each batch takes some 60 MB, so more cores go unused past a point.
 func parallel(ctx context.Context) (*errgroup.Group, context.Context) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(batchesAtOnce())

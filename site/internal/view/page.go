@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yuin/goldmark/util"
+
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
@@ -104,8 +106,9 @@ func (s *Site) BadgeFile(slug string) string {
 	return s.folder + ServerFolder(slug) + "badge.svg"
 }
 
-// Local gives the site's base path to an address of the operator's prose that begins with a slash and lacks it.
-func (s *Site) Local(address string) string {
+// Local returns the address of a link in Markdown, with the site's base path if it begins with a slash and lacks that.
+func (s *Site) Local(destination string) string {
+	address := string(util.URLEscape([]byte(destination), true))
 	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.HasPrefix(address+"/", s.Root) {
 		return address
 	}
