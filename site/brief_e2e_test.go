@@ -29,7 +29,7 @@ func TestBrowserServerPastTheLimit(t *testing.T) {
 		b.set("#q", r.Name)
 		b.expect(`document.querySelector("#results a")?.pathname`, basePath+"servers/"+r.Slug+"/")
 		b.follow(chromedp.Click(chromedp.CSS("#results a")))
-		b.expect(shown(".verdict h2, #license b, #evidence"), "Not verified | Open-source licence | This is a brief page.")
+		b.expect(shown(".verdict h2, #license b, #install"), "Not verified | Open-source licence")
 		b.expect(`fetch(document.querySelector(".button").href).then(r => r.json()).then(record => record.name)`, r.Name)
 		b.expect(`fetch("badge.svg").then(r => r.text()).then(svg => svg.includes("Not verified"))`, "true")
 		b.follow(chromedp.Click(chromedp.CSS(".language")))

@@ -11,8 +11,8 @@ import (
 // A brief page names every check that lost points, but gives only the first observations of each.
 const maxBriefObservations = 2
 
-// Brief is the page of a server that has no full one. It depends on no other record, and so names no package or
-// endpoint as the server's: only all the records together show whose those are.
+// Brief is the page of a server that has no full one. It depends on no other record, and so names only the
+// packages that themselves name the server: whose the rest are, only all the records together show.
 type Brief struct {
 	Site *Site
 	// Summary is the description for search engines. Name is empty when the title is the name.
@@ -25,11 +25,11 @@ type Brief struct {
 	Signals                         []Signal
 	// Checked gives the date and the score, and is empty until there is a result. Caveat goes with the mark.
 	Checked, Caveat string
+	Releases        []string
 	Notices         []Notice
 	// Faults are the checks that lost points, the gravest first.
-	Faults []Check
-	JSON   string
-	Report Link
+	Faults       []Check
+	JSON, Report string
 }
 
 // BriefFrame returns what surrounds a brief page, with the given texts in place of the server's. To save room
@@ -63,9 +63,14 @@ func (s *Site) Brief(r *evidence.Record, summary *Summary) *Brief {
 	if latest == nil {
 		return v
 	}
-	v.Checked, v.Faults = s.checked(latest), s.faults(r)
-	if v.Report = (Link{Text: s.text("report_wrong"), Href: s.report(r, "wrong-result", "")}); standing == evidence.VerdictVerified {
-		v.Caveat, v.Report = s.text("caveat"), Link{Text: s.text("report_harmful"), Href: s.report(r, "harmful-server", "")}
+	v.Checked, v.Faults, v.Report = s.checked(latest), s.faults(r), s.report(r, "wrong-result", "")
+	if standing == evidence.VerdictVerified {
+		v.Caveat, v.Report = s.text("caveat"), s.report(r, "harmful-server", "")
+	}
+	for _, p := range latest.Packages {
+		if p.NamesServer && p.Version != "" && p.BaseURL == "" && len(v.Releases) < maxItems {
+			v.Releases = append(v.Releases, line(p.Name, maxName)+" "+line(p.Version, 40))
+		}
 	}
 	return v
 }
