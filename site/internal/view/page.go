@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yuin/goldmark/util"
+
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/config"
 	"github.com/mcpassay/mcpassay/internal/output/safetext"
@@ -93,6 +95,26 @@ func (s *Site) URL(file string) string { return s.config.BaseURL + file }
 // Folder is the language's folder within the site: empty, or like "ja/".
 func (s *Site) Folder() string { return s.folder }
 
+// OwnBadges reports whether the language has badges of its own. Where the host counts files, only the first has.
+func (s *Site) OwnBadges() bool { return s.folder == "" || s.config.Limits().Files == 0 }
+
+// BadgeFile is the badge that the language's pages show for a server.
+func (s *Site) BadgeFile(slug string) string {
+	if !s.OwnBadges() {
+		return s.all[0].BadgeFile(slug)
+	}
+	return s.folder + ServerFolder(slug) + "badge.svg"
+}
+
+// Local returns the address of a link in Markdown, with the site's base path if it begins with a slash and lacks that.
+func (s *Site) Local(destination string) string {
+	address := string(util.URLEscape([]byte(destination), true))
+	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.HasPrefix(address+"/", s.Root) {
+		return address
+	}
+	return s.Root + address[1:]
+}
+
 // Page is one HTML file. Of its last fields, only those that its layout needs are set.
 type Page struct {
 	Site *Site
@@ -108,6 +130,8 @@ type Page struct {
 	Home   *Home
 	List   *List
 	Stats  *Stats
+	// Elsewhere is the site in its other languages, on the one page for a missing address that most hosts show.
+	Elsewhere []*Site
 	// Prose is the operator's or our own Markdown, never outside text.
 	Prose  Prose
 	Method *Method
@@ -151,6 +175,9 @@ func (s *Site) page(layout, path, title, description string) *Page {
 func (s *Site) NotFound() *Page {
 	p := s.page("missing", "", s.text("missing_title"), s.text("missing_text"))
 	p.Path, p.Canonical, p.NoIndex = s.folder+"404.html", "", true
+	if s.folder == "" {
+		p.Elsewhere = s.all[1:]
+	}
 	return p
 }
 
