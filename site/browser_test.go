@@ -16,6 +16,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -184,12 +185,35 @@ func (b *tab) expect(script, want string) {
 	}
 }
 
+// literal is a value as a script writes it.
+func (b *tab) literal(value any) string {
+	b.t.Helper()
+	text, err := json.Marshal(value)
+	must(b.t, err)
+	return string(text)
+}
+
 // set gives a field a value at once, as pasting or choosing does.
 func (b *tab) set(selector, value string) {
 	b.t.Helper()
-	quoted, err := json.Marshal(value)
-	must(b.t, err)
-	b.eval(fmt.Sprintf(`(field => { field.value = %s; field.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector(%q))`, quoted, selector))
+	b.eval(fmt.Sprintf(`(field => { field.value = %s; field.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector(%q))`, b.literal(value), selector))
+}
+
+// paste replaces a box's text from the clipboard, with the browser's own command, which makes one line of several.
+func (b *tab) paste(selector, text string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`(box => {
+		document.addEventListener("copy", e => { e.clipboardData.setData("text/plain", %s); e.preventDefault() }, {once: true});
+		box.focus(); box.select();
+	})(document.querySelector(%q))`, b.literal(text), selector))
+	send(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"copy", "paste"}})
+}
+
+// requests returns every address that the tab has asked for.
+func (b *tab) requests() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return strings.Join(b.asked, "\n")
 }
 
 // axe opens everything on the page, and fails the test if axe finds a fault or the page scrolls sideways,

@@ -1,5 +1,8 @@
 // The rows and warnings of a search. Outside text reaches the page only as text nodes.
 
+// Beside any other verdict, a critical finding goes in the tag: neither age nor delisting makes it neutral.
+const CURRENT = ["verified", "not_verified", "insufficient_data"];
+
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
@@ -19,8 +22,9 @@ export function painter(form, texts) {
   const home = form.getAttribute("action");
   const label = (select, value) => [...form.elements[select].options].find((option) => option.value === value).text;
 
-  function tag({ verdict, score }, unchecked) {
+  function tag({ verdict, score, critical }, unchecked) {
     if (!verdict) return unchecked ? element("span", "tag skip", texts.unchecked) : element("span");
+    if (critical && !CURRENT.includes(verdict)) return element("span", "tag critical", texts.critical + " · " + label("verdict", verdict));
     return element("span", "tag " + verdict, label("verdict", verdict), ...score >= 0 ? [" ", element("b", "", score)] : []);
   }
 
@@ -30,7 +34,7 @@ export function painter(form, texts) {
     const link = element("a", "", title);
     link.href = server.hasPage ? home + folder : form.dataset.root + folder + "evidence.json";
     const labels = kinds.filter((_, bit) => server.kinds & (1 << bit)).map((id) => label("kind", id));
-    if (answer.critical) labels.unshift(texts.critical);
+    if (answer.critical && CURRENT.includes(answer.verdict)) labels.unshift(texts.critical);
     if (!server.hasPage) labels.push(texts.record);
     const by = server.publisher ? fill(texts[server.proof === "gateway" ? "gateway" : "by"], { name: server.publisher }) : [];
     const names = element("div", "", code(title === server.name ? "" : server.name), " ", element("i", "", ...by));

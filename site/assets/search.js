@@ -20,7 +20,7 @@ function once(get) {
 async function find(index, text, load) {
   if (/[^\p{L}\p{N}]/u.test(text)) {
     const { identities, findSubjects } = await import("./subjects.js");
-    const ids = identities(text), answer = ids.length && await findSubjects(index, ids, text, load);
+    const ids = identities(text), answer = ids.length && await findSubjects(index, ids, load);
     if (answer && (answer.matches || !index.named.has(text))) return answer;
   }
   if (CODE.test(text) || text.length > MAX_WORDS_LENGTH) return { query: "", servers: [], untraced: true };

@@ -77,11 +77,9 @@ function setUpCopy(aside) {
   }
 }
 
-// followPlace opens the part that the address names, and keeps it for the other language.
-function followPlace() {
+function openLinkedPart() {
   const target = document.getElementById(location.hash.slice(1));
   if (target instanceof HTMLDetailsElement) target.open = true;
-  if (target) document.querySelectorAll(".language").forEach((link) => { link.hash = location.hash; });
 }
 
 document.querySelectorAll(".quick").forEach(setUpHeader);
@@ -92,5 +90,5 @@ document.querySelectorAll("#lookup").forEach((link) => {
   const slug = location.pathname.match(/\/servers\/(.+?)(--[0-9a-f]{12})?\/?$/)?.[1];
   if (slug) link.search = new URLSearchParams({ q: slug });
 });
-addEventListener("hashchange", followPlace);
-followPlace();
+addEventListener("hashchange", openLinkedPart);
+openLinkedPart();

@@ -70,7 +70,7 @@ type Change struct {
 func (s *Site) row(server *Summary) Row {
 	row := Row{
 		Href: s.Root + server.path(s), Title: server.heading(), Name: line(server.Entry.Name, 2*maxName),
-		Description: server.description, Verdict: s.verdict(server.Entry.Verdict), Score: server.score,
+		Description: server.description, Verdict: s.standing(server.Entry), Score: server.score,
 	}
 	if row.Title == row.Name {
 		row.Name = ""
@@ -79,7 +79,7 @@ func (s *Site) row(server *Summary) Row {
 		row.Publisher = s.text(map[bool]string{true: "row_gateway", false: "row_by"}[class == gateway], "name", line(server.Entry.Publisher.Name, maxName))
 	}
 	var labels []string
-	if len(server.Entry.Critical) > 0 {
+	if len(server.Entry.Critical) > 0 && current(server.Entry.Verdict) {
 		labels = append(labels, s.text("event_critical"))
 	}
 	for _, kind := range kinds {
@@ -143,17 +143,26 @@ func (s *Site) filters(all []*Summary) (byVerdict, byKind, byPublisher []Filter)
 	return by[0], by[1], by[2]
 }
 
-// chips offers the values of one facet that have servers, given the others as they are chosen.
-func (s *Site) chips(found lists, sel selection, facet int) []Filter {
+// choices are the filters worth offering, with the current one marked.
+func choices(filters []Filter, currentID string) []Filter {
 	var offered []Filter
-	for _, id := range append([]string{""}, options(facet)...) {
-		if to := sel.with(facet, id); to == sel || found[to] != nil && found[to].count > 0 {
-			f := s.filter(found, to, facet)
-			f.Current = to == sel
+	for _, f := range filters {
+		if f.Current = f.ID == currentID; f.Current || len(f.servers) > 0 {
 			offered = append(offered, f)
 		}
 	}
 	return offered
+}
+
+// chips offers the values of one facet that have servers, given the others as they are chosen.
+func (s *Site) chips(found lists, sel selection, facet int) []Filter {
+	var offered []Filter
+	for _, id := range append([]string{""}, options(facet)...) {
+		if to := sel.with(facet, id); found[to] != nil {
+			offered = append(offered, s.filter(found, to, facet))
+		}
+	}
+	return choices(offered, sel[facet])
 }
 
 // heading is what a list calls a server.
