@@ -72,9 +72,8 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		b.open("")
 		for _, c := range cases {
 			b.search(c.text)
-			b.expect(asked, c.address)
-			if got := b.eval(answer); got != c.want {
-				t.Errorf("%s\n got %s\nwant %s", c.text, got, c.want)
+			if address, got := b.eval(asked), b.eval(answer); address != c.address || got != c.want {
+				t.Errorf("%s\n got %s: %s\nwant %s: %s", c.text, address, got, c.address, c.want)
 			}
 			if b.search(c.address); b.eval(answer) != c.want {
 				t.Errorf("%s, as the address has it, gives %s", c.text, b.eval(answer))

@@ -68,6 +68,7 @@ func searchFolder(t testing.TB) string {
 		}
 		byAccount := func(r *evidence.Record) {
 			r.Latest().Publisher = &evidence.Publisher{Name: "github.com/mallory", Proof: evidence.PublisherAccount}
+			r.Latest().Repository.Stars = 50
 		}
 		add("example.quill/mcp", "", func(r *evidence.Record) { r.Latest().Repository.Stars = 0 })
 		add("io.github.mallory/quill", "Quill", byAccount)
@@ -248,6 +249,7 @@ func TestBrowserSearchRecoversFromAFailedLoad(t *testing.T) {
 		b.eval(`window.fetch = () => Promise.reject(new TypeError("offline"))`)
 		b.search(text)
 		b.expect(status+"+"+titles, "The index could not be loaded. Type again to retry, or use the lists.")
+		contains(t, "the console", strings.Join(b.takeFaults(), ""), "offline")
 		b.eval(`window.fetch = real`)
 		b.search(text)
 		b.expect(titles, "Skylark Weather")

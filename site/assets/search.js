@@ -85,7 +85,9 @@ export function start(form, read) {
     let answer;
     try {
       answer = await find(index = await loadIndex(), text, load);
-    } catch { /* said below */ }
+    } catch (error) {
+      reportError(error);
+    }
     if (mine !== turn) return;
     [found.ariaBusy, found.hidden, browse.hidden] = [false, !answer, Boolean(answer)];
     if (!answer) return void (status.textContent = texts.failed);

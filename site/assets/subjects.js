@@ -1,5 +1,5 @@
 // The search for what was pasted. The answers are those of audit, which the build has worked out for each version.
-import { trace } from "./trace.js";
+import { identify } from "./trace.js";
 import { nearPackages } from "./near.js";
 import { findWords } from "./words.js";
 
@@ -12,7 +12,7 @@ const baseOf = (key) => key.replace(/[?#].*/, "");
 
 export function identities(text) {
   const parts = text.split(BETWEEN);
-  return parts.every((part) => /^[a-z]+:\S/.test(part)) ? parts.flatMap((part) => trace(part)) : trace(text);
+  return parts.every((part) => /^[a-z]+:\S/.test(part)) ? parts.flatMap((part) => identify(part)) : identify(text);
 }
 
 // filed returns the subjects whose keys begin with a base. It repeats shardOf in view/answers.go.

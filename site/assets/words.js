@@ -10,7 +10,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}ー]+/gu;
 // A better way of matching outweighs any standing.
 const TIER = 32, [IN_TEXT, IN_NAME, AS_WORDS, EXACT, FULL_NAME] = [0, 1, 2, 3, 4].map((tier) => tier * TIER);
 // Anyone can copy a title. These are worth as much as fourfold stars each, on top of the index's rank.
-const PROOF = { domain: 3, organization: 3, account: 2 }, PUBLISHER_ASKED = 3, LITERAL = 1;
+const PROOF = { domain: 3, organization: 3, account: 2 }, PUBLISHER_ASKED = 4, LITERAL = 1;
 
 // fold makes spellings equal: case, width, accents, the two kana and punctuation. Every word gets a space on each side.
 export function fold(text) {
@@ -18,7 +18,7 @@ export function fold(text) {
   if (/[^\t -~]/.test(text)) {
     text = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase()
       .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60))
-      .replace(/さーばー?|公式/g, " $& ").replace(UNSPACED, " $& ").replace(COMMON, "").replace(/[^\p{L}\p{M}\p{N}\t+#]+/gu, " ");
+      .replace(/さーばー?|公式/g, " $& ").replace(UNSPACED, " $& ").replaceAll("の ", " の ").replace(COMMON, "").replace(/[^\p{L}\p{M}\p{N}\t+#]+/gu, " ");
   } else {
     text = text.replace(COMMON, "").replace(/[^a-z0-9\t+#]+/g, " ");
   }
