@@ -75,6 +75,8 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 	}
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// Going back must work when the browser has not kept the page.
+		chromedp.Flag("disable-back-forward-cache", true),
 		// Pages link to real servers' addresses. Not even a mistaken click may reach one.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), flags...)

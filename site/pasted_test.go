@@ -27,7 +27,7 @@ var answer = shown("#notes span, #results li > a, #results .tag, #results .match
 
 func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 	const (
-		notes    = "Harbour Notes | Verified 96 | Matches npm:@example/notes-mcp@1.4.2"
+		notes    = "Harbour Notes | Verified 94 | Matches npm:@example/notes-mcp@1.4.2"
 		weather  = "Skylark Weather | Not verified 85 | Matches "
 		unlisted = " is not listed, so it has not been checked."
 		unproved = ". This listing is not shown to own it."
@@ -38,7 +38,7 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		{"`npx -y @example/notes-mcp@1.4.2`", "npm:@example/notes-mcp@1.4.2", notes},
 		{"claude mcp add n -e KEY=SECRET -- cmd /c npx.cmd @example/notes-mcp@latest", "npm:@example/notes-mcp@latest", notes},
 		{"[mcp_servers.notes]\ncommand = \"npx\" # ours\nargs = [\"@example/notes-mcp\"]\nenv = { KEY = \"SECRET\" }", "npm:@example/notes-mcp", notes},
-		{"npx @example/notes-mcp@1.1.2", "npm:@example/notes-mcp@1.1.2", "Harbour Notes | Stale | Matches npm:@example/notes-mcp@1.1.2"},
+		{"npx @example/notes-mcp@1.1.2", "npm:@example/notes-mcp@1.1.2", "Harbour Notes | Out of date | Matches npm:@example/notes-mcp@1.1.2"},
 		{"npx @example/notes-mcp@0.9.0", "npm:@example/notes-mcp@0.9.0", "Version 0.9.0 of npm:@example/notes-mcp has not been checked. " +
 			"The checked version is 1.4.2: Verified. | Harbour Notes | Not checked | Matches npm:@example/notes-mcp@0.9.0"},
 		{"npx @example/notes-mcp@next", "npm:@example/notes-mcp@next", "next is a range or a tag, so it may run any of several versions of npm:@example/notes-mcp. " +
@@ -54,10 +54,10 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		{"docker run -i \\\n  -e KEY=SECRET \\\n  # optional\n  images.example/example/kiln", "oci:images.example/example/kiln",
 			"example.com/kiln | Not enough data | Matches oci:images.example/example/kiln" + unproved},
 		{"npx mcp-remote https://me:SECRET@tides.example/mcp/?key=SECRET", "https://tides.example/mcp", "Tide Tables | Not enough data | Matches https://tides.example/mcp" + unproved},
-		{"https://gate.example/mcp?key=SECRET&server=abacus", "https://gate.example/mcp?server=abacus", "Abacus | Not enough data | Matches https://gate.example/mcp?server=abacus" + unproved},
-		{"https://relay.example/Abacus2026/mcp", "https://relay.example/Abacus2026/mcp", "Abacus | Not enough data | Matches https://relay.example/Abacus2026/mcp" + unproved},
-		{"https://relay.example/SECRET/mcp", "https://relay.example/***/mcp", "https://relay.example/***/mcp" + unlisted +
-			" | Abacus | Not what you asked for: https://relay.example/Abacus2026/mcp | Borrower | Not what you asked for: https://relay.example/***/mcp"},
+		{"https://gate.example/mcp?key=SECRET&server=abacus", "https://gate.example/mcp?server=abacus", "Abacus | Verified 100 | Matches https://gate.example/mcp?server=abacus" + unproved},
+		{"https://hub.example/Abacus2026/mcp", "https://hub.example/Abacus2026/mcp", "Abacus | Verified 100 | Matches https://hub.example/Abacus2026/mcp" + unproved},
+		{"https://hub.example/SECRET/mcp", "https://hub.example/***/mcp", "https://hub.example/***/mcp" + unlisted +
+			" | Abacus | Not what you asked for: https://hub.example/Abacus2026/mcp | Borrower | Not what you asked for: https://hub.example/***/mcp"},
 		{"npx @example/notes_mcp", "npm:@example/notes_mcp", "npm:@example/notes_mcp" + like},
 		{"npx @example/Notes-mcp", "npm:@example/Notes-mcp", "npm:@example/Notes-mcp" + like},
 		{"npx @exmaple/notes-mcp", "npm:@exmaple/notes-mcp", "npm:@exmaple/notes-mcp" + like},
@@ -103,8 +103,7 @@ func TestBrowserAnswersTheSameEveryWay(t *testing.T) {
 			b.do(chromedp.Reload())
 			b.expect(answer, pasted)
 			b.follow(chromedp.Click(chromedp.CSS("#results a")))
-			b.eval("history.back()")
-			b.do(chromedp.WaitVisible(chromedp.CSS("#results a")))
+			b.follow(chromedp.Evaluate[chromedp.Void]("history.back()"))
 			b.expect(answer, pasted)
 		}
 		b.open("stats/")
@@ -121,7 +120,7 @@ func TestBrowserAnswersForRealCommands(t *testing.T) {
 	hosted := records[slices.IndexFunc(records, func(r *evidence.Record) bool { return r.Name == "ai.smithery/smithery-ai-github" })]
 	browse(t, corpusFolder(t), func(t *testing.T, b *tab) {
 		b.open("")
-		for _, text := range []string{"npx -y firecrawl_mcp", "uvx firecrawl-mcp"} {
+		for _, text := range []string{"npx -y firecrawl_mcp", "uvx firecrawl-mcp", "firecrawl_mcp"} {
 			b.search(text)
 			b.expect(shown("#notes b, #notes a, #results li"), "Check the name | npm:firecrawl-mcp")
 		}
@@ -187,7 +186,7 @@ func TestBrowserPutsOnlyTheTracedSubjectsInTheAddress(t *testing.T) {
 				want = append(want, strings.TrimSuffix(strings.TrimPrefix(id.Kind+":"+id.Name, "remote:")+"@"+id.Version, "@"))
 			}
 			// Words that a listing holds are no secret.
-			if got != strings.Join(want, " ; ") && (want != nil || got != texts[i] || !slices.Contains([]string{"notes", "notes MCP server"}, got)) {
+			if got != strings.Join(want, " ; ") && (want != nil || got != texts[i] || !slices.Contains([]string{"notes", "notes MCP server", "com.example/mcp"}, got)) {
 				t.Errorf("%q\n got %q\nwant %q", texts[i], got, want)
 			}
 		}

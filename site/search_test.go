@@ -55,6 +55,8 @@ func searchAll[T any](b *tab, texts []string, script string) []T {
 	return values
 }
 
+const longTitle = "Orrery, a clockwork model of the planets for every classroom and lecture hall"
+
 // searchFolder is the showcase, with servers that are easily taken for others.
 func searchFolder(t testing.TB) string {
 	t.Helper()
@@ -82,13 +84,14 @@ func searchFolder(t testing.TB) string {
 			r.Listing.Packages[0].Name, r.Listing.Repository = "@example/weather-mcp", "https://github.com/famous/project"
 			r.Latest().Packages[0] = evidence.Release{Registry: evidence.NPM, Name: "@example/weather-mcp", Version: "1.4.2"}
 			r.Latest().Repository.URL, r.Latest().RepositoryLink = r.Listing.Repository, evidence.LinkUnconfirmed
-			r.Listing.Remotes[0].URL = "https://relay.example/***/mcp"
+			r.Listing.Remotes[0].URL = "https://hub.example/***/mcp"
 		})
 		add("example.com/abacus", "Abacus", func(r *evidence.Record) {
 			r.Listing.Packages[0] = evidence.Package{Registry: evidence.PyPI, Name: "Abacus_Tools"}
 			r.Latest().Packages[0] = evidence.Release{Registry: evidence.PyPI, Name: "Abacus_Tools", Version: "2.0", NamesServer: true}
-			r.Listing.Remotes = []evidence.Remote{{URL: "https://relay.example/Abacus2026/mcp"}, {URL: "https://gate.example/mcp?server=abacus&key={key}"}}
+			r.Listing.Remotes = []evidence.Remote{{URL: "https://hub.example/Abacus2026/mcp"}, {URL: "https://gate.example/mcp?server=abacus&key={key}"}}
 		})
+		add("example.com/long", longTitle, func(*evidence.Record) {})
 		add("example.com/gone", "Gone Bad", func(r *evidence.Record) {
 			fixture.Set(r.Latest(), evidence.Fail, fixture.Seen("hidden_in_readme"), "hidden_instructions")
 			r.Delisted = &evidence.Delisted{Since: fixture.Now, Code: "unlisted"}
@@ -116,7 +119,7 @@ func TestBrowserTyping(t *testing.T) {
 			{"organise TIDES", "Tide Tables"}, {"ＳＫＹＬＡＲＫ", "Skylark Weather"}, {"the official Skylark MCP server", "Skylark Weather"},
 			{"Skylark MCP ser", "Skylark Weather"}, {"example.com/tides", "Tide Tables"}, {"cafe", "カレンダー連携"},
 			{"かれんだー", "カレンダー連携"}, {"ｶﾚﾝﾀﾞｰ", "カレンダー連携"}, {"カレンダーのMCPサーバー", "カレンダー連携"}, {"公式 Skylarkサーバ", "Skylark Weather"},
-			{"quill", "example.quill/mcp | Quill"}, {"skylark nonsense", ""}, {"?!", ""},
+			{longTitle, longTitle[:59] + "…"}, {"quill", "example.quill/mcp | Quill"}, {"skylark nonsense", ""}, {"?!", ""},
 		} {
 			b.search(row[0])
 			if got := b.eval(titles); got != row[1] {
@@ -146,7 +149,7 @@ func TestBrowserFilters(t *testing.T) {
 
 		b.open("")
 		b.set("[name=verdict]", "not_verified")
-		b.expect(titles, "Pocket Ledger | Skylark Weather | Recipe Vault")
+		b.expect(titles, "Pocket Ledger | Recipe Vault | Skylark Weather")
 		b.set("[name=kind]", "pypi")
 		b.expect("location.search", "?verdict=not_verified&kind=pypi")
 		b.do(chromedp.Reload())
@@ -231,11 +234,9 @@ func TestBrowserBackKeepsThePlace(t *testing.T) {
 		b.expect(rows, "60")
 		b.eval(`document.querySelector("#results li:nth-child(45)").scrollIntoView()`)
 		top := b.eval("scrollY")
-		// A page that the browser has kept whole would prove nothing.
-		b.eval(`addEventListener("unload", () => {}), window.kept = true`)
 		b.follow(chromedp.Click(chromedp.CSS("#results li:nth-child(47) a")))
 		b.follow(chromedp.Evaluate[chromedp.Void]("history.back()"))
-		b.expect(`[window.kept, `+rows+`, scrollY]`, ",60,"+top)
+		b.expect(`[`+rows+`, scrollY]`, "60,"+top)
 		b.search("database")
 		b.expect(rows, "10")
 	})

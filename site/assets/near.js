@@ -1,4 +1,4 @@
-// The listed packages and addresses that an unlisted one could be mistaken for.
+// The listed packages that an unlisted one could be mistaken for.
 
 const MOST = 3;
 const PACKAGE = /^(?!https?:|wss?:|git:)[a-z]+:/;
@@ -38,4 +38,14 @@ export function nearPackages(packages, key) {
     else if (byLast && p.last === last) rescoped.push(p.key);
   }
   return [...same, ...edited, ...rescoped].filter((other) => other !== key).slice(0, MOST);
+}
+
+// misspelt returns the packages that a bare name, such as "notes_mcp", differs from only in case and separators.
+// It is no misspelling if some package or server is really so named.
+export function misspelt({ packages, servers }, name) {
+  if (!/^[\w.-]+$/.test(name) || !/[-_.]./.test(name)) return [];
+  const whole = skeleton(name), alike = packages.filter((p) => p.whole === whole).map((p) => p.key), lower = name.toLowerCase();
+  const real = ["npm:" + name, "pypi:" + lower.replace(/[-_.]+/g, "-"), "cargo:" + lower.replaceAll("_", "-"), "nuget:" + lower, "oci:" + lower];
+  const isReal = () => alike.some((key) => real.includes(key)) || servers.some((s) => s.title === name || s.name.endsWith("/" + name));
+  return alike.length && !isReal() ? alike.slice(0, MOST) : [];
 }

@@ -1,9 +1,9 @@
 // The search form: what is asked, what is shown, and what the address keeps of it.
-import { packagesOf } from "./near.js";
+import { misspelt, packagesOf } from "./near.js";
 import { fill, painter } from "./results.js";
 import { findWords, matchedKey, prepare } from "./words.js";
 
-const FIRST_ROWS = 10, MORE_ROWS = 50, MAX_WORDS_LENGTH = 300;
+const FIRST_ROWS = 10, MORE_ROWS = 50, MAX_WORDS_LENGTH = 300, MAX_TITLE = 59;
 // CODE matches what is in commands and configs, and not in names.
 const CODE = /[{}=\n\\`$]|(^|\s)--?[a-z]|:\/\//i;
 
@@ -24,7 +24,11 @@ async function find(index, text, load) {
     if (answer && (answer.matches || !index.named.has(text))) return answer;
   }
   if (CODE.test(text) || text.length > MAX_WORDS_LENGTH) return { query: "", servers: [], untraced: true };
-  const servers = findWords(index, text);
+  let servers = findWords(index, text);
+  // The index has only the beginning of a long title.
+  if (!servers.length && text.length > MAX_TITLE) servers = findWords(index, text = text.slice(0, MAX_TITLE));
+  const near = misspelt(index, text);
+  if (near.length) return { query: text, servers: servers.filter((s) => !s.keys.some((key) => near.includes(key))), notes: [{ code: "near", name: text, near }] };
   return { query: servers.length ? text : "", servers };
 }
 
@@ -62,7 +66,7 @@ export function start(form, read) {
     const matches = answer.servers ? hits.length : hits.filter((hit) => answer.hits.indexOf(hit) < answer.matches).length;
     const hidden = text ? (answer.matches ?? all.length) - matches : 0;
     const say = (key, n) => fill(texts[key], { count: n.toLocaleString("en") }).join("");
-    const none = answer.untraced ? texts.untraced : !text ? texts.empty : answer.servers ? texts.none : texts.unmatched;
+    const none = answer.untraced ? texts.untraced : !text ? texts.empty : answer.notes ? texts.unmatched : texts.none;
     status.textContent = [matches && say("found", matches), hidden && say(hidden === 1 ? "hidesOne" : "hides", hidden)].filter(Boolean).join(" · ") || none;
     clear.hidden = !hidden;
   }

@@ -11,7 +11,7 @@ function reader(box) {
   box.addEventListener("drop", (event) => { pasted = event.dataTransfer.getData("text"); });
   return (text) => {
     if (text) box.value = (pasted = text).replace(/[\r\n]+/g, " ");
-    return box.value.replace(/\s/g, "") === pasted.replace(/\s/g, "") ? pasted : box.value;
+    return pasted.includes("\n") && box.value.replace(/\s/g, "") === pasted.replace(/\s/g, "") ? pasted : box.value;
   };
 }
 

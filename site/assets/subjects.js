@@ -66,7 +66,7 @@ function matchesOf(index, { id, subjects }, notes) {
 
 // othersOf returns the servers that are no match for something unlisted, and so are shown with no verdict, and warns of lookalikes.
 function othersOf(index, { id, name: key }, notes) {
-  const base = baseOf(key), naming = index.servers.filter((s) => s.keys.includes(base));
+  const base = baseOf(key), naming = base.includes(MASK) ? [] : index.servers.filter((s) => s.keys.includes(base));
   const near = naming.length ? [] : nearPackages(index.packages, key);
   notes.push({ code: near.length ? "near" : naming.length ? "named" : "unlisted", name: key, near });
   if (naming.length || near.length) return naming.map((server) => ({ server, matched: base, answer: {}, remark: "names" }));

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
@@ -175,7 +176,9 @@ func (s *Site) inOrder(all []*Summary) []*Summary {
 	collator, buffer := collate.New(language.Make(s.Lang), collate.Loose, collate.Numeric), new(collate.Buffer)
 	keys := make(map[*Summary]string, len(all))
 	for _, server := range all {
-		keys[server] = string(collator.KeyFromString(buffer, server.heading()))
+		// A title does not come first by starting with a dot.
+		heading := strings.TrimLeftFunc(server.heading(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+		keys[server] = string(collator.KeyFromString(buffer, cmp.Or(heading, server.Entry.Name)))
 		buffer.Reset()
 	}
 	return slices.SortedFunc(slices.Values(all), func(a, b *Summary) int { return cmp.Or(strings.Compare(keys[a], keys[b]), ByName(a, b)) })
