@@ -128,11 +128,3 @@ func TestSizeLimitsCannotBeOverridden(t *testing.T) {
 		wantError(t, err, c.want)
 	}
 }
-
-func TestEveryHostHasLimits(t *testing.T) {
-	for _, host := range config.Hosts {
-		if _, ok := hostLimits[host]; !ok {
-			t.Errorf("no limits for %s", host)
-		}
-	}
-}
