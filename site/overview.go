@@ -24,7 +24,7 @@ const (
 	sitemapSize = 40000
 )
 
-// writeOverview writes all that is not one server's, but for the index and the subjects.
+// writeOverview writes all that is not one server's, but for the index, the subjects and their shards.
 func (b *builder) writeOverview(ctx context.Context) error {
 	b.overview, b.addresses = nil, nil
 	if err := b.writeOverviewPages(ctx); err != nil {
@@ -124,6 +124,11 @@ func (b *builder) writeFiles() error {
 }
 
 func (b *builder) writeIndex(context.Context) error {
+	for name, shard := range b.languages[0].Shards() {
+		if err := b.writeJSON(name, shard); err != nil {
+			return err
+		}
+	}
 	index := evidence.Index{Format: evidence.Format, GeneratedAt: b.Now.UTC(), Servers: make([]evidence.IndexEntry, len(b.servers))}
 	for i, server := range b.servers {
 		index.Servers[i] = server.Entry
