@@ -16,9 +16,8 @@ function within(edits, a, b, i = 0, j = 0) {
 }
 
 // packagesOf lists each package once, with the best known servers' first.
-export function packagesOf(servers) {
-  const keys = new Set(servers.flatMap((s) => s.keys.filter((key) => PACKAGE.test(key))));
-  return [...keys].map((key) => {
+export function packagesOf({ naming }) {
+  return [...naming.keys()].filter((key) => PACKAGE.test(key)).map((key) => {
     const whole = skeleton(key);
     return { key, whole, last: whole.slice(whole.lastIndexOf("/") + 1) };
   });

@@ -39,7 +39,7 @@ export function start(form, read) {
   const load = once((file) => fetch(form.dataset.root + file).then((response) => response.json()));
   const loadIndex = once(async () => {
     const index = prepare(await (await fetch(form.dataset.root + "search.json")).json());
-    return { ...index, packages: packagesOf(index.servers) };
+    return { ...index, packages: packagesOf(index) };
   });
   let index, turn = 0, hits = [], hitAt, drawn = [];
 
@@ -58,7 +58,7 @@ export function start(form, read) {
     const bit = kind ? 1 << index.kinds.indexOf(kind) : -1;
     const passes = (s, standing) => (!verdict || standing === verdict) && s.kinds & bit && (!publisher || s.proof === publisher);
     const all = answer.servers ?? answer.hits;
-    hits = all.filter(answer.servers ? (s) => passes(s, s.verdict) : (hit) => passes(hit.server, hit.answer.verdict));
+    hits = !verdict && !kind && !publisher ? all : all.filter(answer.servers ? (s) => passes(s, s.verdict) : (hit) => passes(hit.server, hit.answer.verdict));
     hitAt = answer.servers ? (server) => ({ server, answer: server, matched: text && matchedKey(server, text) }) : (hit) => hit;
     showUpTo(count);
     notes.replaceChildren(...(answer.notes ?? []).map(paint.warning));

@@ -1,9 +1,9 @@
 // The search for what was pasted. The answers are those of audit, which the build has worked out for each version.
 import { identify } from "./trace.js";
 import { nearPackages } from "./near.js";
-import { findWords } from "./words.js";
+import { holding } from "./words.js";
 
-const SHARDS = 32, MASK = "***", MOST_OTHERS = 50;
+const SHARDS = 32, MASK = "***", MOST_OTHERS = 50, MIN_WORDS_LENGTH = 4;
 // BETWEEN stands between the identities of a config in the address.
 const BETWEEN = " ; ";
 const UNVERSIONED = ["remote", "git", "mcpb"];
@@ -66,13 +66,17 @@ function matchesOf(index, { id, subjects }, notes) {
 
 // othersOf returns the servers that are no match for something unlisted, and so are shown with no verdict, and warns of lookalikes.
 function othersOf(index, { id, name: key }, notes) {
-  const base = baseOf(key), naming = base.includes(MASK) ? [] : index.servers.filter((s) => s.keys.includes(base));
+  const base = baseOf(key), naming = base.includes(MASK) ? [] : index.naming.get(base) ?? [];
   const near = naming.length ? [] : nearPackages(index.packages, key);
   notes.push({ code: near.length ? "near" : naming.length ? "named" : "unlisted", name: key, near });
   if (naming.length || near.length) return naming.map((server) => ({ server, matched: base, answer: {}, remark: "names" }));
   const words = id.kind === "remote" ? id.name.split("/")[2].replaceAll(MASK, "") : id.name;
-  return findWords(index, words).filter((s) => s.keys.some((k) => k.includes(words))).slice(0, MOST_OTHERS)
-    .map((server) => ({ server, matched: server.keys.find((k) => k.includes(words)), answer: {}, remark: "other" }));
+  const others = [];
+  for (const server of words.length < MIN_WORDS_LENGTH ? [] : holding(index, words)) {
+    const matched = server.keys.find((other) => other.includes(words));
+    if (matched && others.push({ server, matched, answer: {}, remark: "other" }) === MOST_OTHERS) break;
+  }
+  return others;
 }
 
 // findSubjects answers for each identity. Its query holds nothing but them.
