@@ -128,7 +128,10 @@ export function findWords(index, text) {
   const folded = fold(text.replaceAll("\t", " "));
   if (!folded.trim()) return [];
   const words = needed(folded), score = scorer(index, text, folded, words), byScore = Array.from({ length: FULL_NAME + 1 }, () => []);
-  containing(index, words.join(" ")).forEach((s, place) => byScore[score(s, place)].push(s));
+  const phrase = words.join(" "), all = containing(index, phrase);
+  // The parts of a domain belong together.
+  const whole = words.length > 1 && /^[\w-]+(\.[\w-]+)+$/.test(text) ? all.filter((s) => s.folded.includes(phrase)) : [];
+  (whole.length ? whole : all).forEach((s, place) => byScore[score(s, place)].push(s));
   return [].concat(...byScore.reverse());
 }
 
