@@ -141,6 +141,15 @@ func TestFailedBuildLeavesTheEarlierSite(t *testing.T) {
 	intact()
 }
 
+func TestATemplateThatFailsOnEveryPage(t *testing.T) {
+	t.Parallel()
+	o := options(t, pendingServers(40)...)
+	writeFile(t, filepath.Join(o.Config.Dir, "layouts/server.html"), "{{ define \"main\" }}\n{{ .Misspelt }}{{ end }}")
+	if _, err := Build(t.Context(), o); !errors.Is(err, ErrSources) || !strings.Contains(err.Error(), "server.html:2") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOperatorsFilesOverride(t *testing.T) {
 	t.Parallel()
 	o := options(t, fixture.Server("example.com/notes", 1))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bep/logg"
@@ -76,8 +77,20 @@ func Pages(layouts map[string][]byte, pages []*view.Page) (map[string][]byte, er
 	return files, nil
 }
 
+// Hugo gives up when ten pages have failed, and may then never return. With fewPages it always does.
+const fewPages = 9
+
+var errGaveUp = errors.New("many pages failed")
+
 // explain names the file at fault. Hugo names templates, but knows prose only by number, so each page of it is tried alone.
 func explain(err error, layouts map[string][]byte, pages []*view.Page) error {
+	if errors.Is(err, errGaveUp) {
+		for few := range slices.Chunk(pages, fewPages) {
+			if _, err := Pages(layouts, few); err != nil {
+				return err
+			}
+		}
+	}
 	text := strings.ReplaceAll(err.Error(), inMemory("")+string(filepath.Separator), "")
 	if len(pages) == 1 {
 		return errors.New(strings.ReplaceAll(text, filepath.FromSlash(adapterFile), pages[0].Prose.File))
@@ -127,7 +140,17 @@ func build(source, rendered afero.Fs, pages []*view.Page) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(sites.Build(hugolib.BuildCfg{NoBuildLock: true}), sites.Close())
+	var gaveUp <-chan bool
+	if len(pages) > fewPages {
+		gaveUp = sites.Done()
+	}
+	built := make(chan error, 1)
+	go func() { built <- errors.Join(sites.Build(hugolib.BuildCfg{NoBuildLock: true}), sites.Close()) }()
+	select {
+	case err = <-built:
+	case <-gaveUp:
+		return errGaveUp
+	}
 	if first, _, _ := strings.Cut(log.String(), "\n"); err != nil && first != "" {
 		return fmt.Errorf("%w: %s", err, first)
 	}
