@@ -9,10 +9,10 @@ import (
 
 // This file decides what gives way when a site would be over its host's limits. With no site.max_servers, nothing does.
 
-// Room is left for what the build does not count: its marker, and what the operator keeps in the site's folder.
+// A few files and a hundredth of the bytes are left for what the build does not count: its marker, and what the operator keeps in the site's folder.
 const (
 	spareFiles = 5
-	spareShare = 1000
+	spareShare = 100
 )
 
 // room returns the files and bytes that the site may have.

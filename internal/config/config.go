@@ -41,9 +41,9 @@ type Site struct {
 	Repository string `toml:"repository"`
 	// ResponseHours is the time within which the operator promises to answer a report.
 	ResponseHours int `toml:"response_hours"`
-	// MaxServers limits how many servers get a full page; 0 is no limit.
+	// MaxServers limits how many servers get a full page rather than a brief one; 0 is no limit.
 	MaxServers int `toml:"max_servers"`
-	// Host is one of Hosts, and decides the limits that the site must fit before it is published.
+	// Host is one of Hosts, and decides the limits that the site is built to fit, and must before it is published.
 	Host string `toml:"host"`
 }
 
