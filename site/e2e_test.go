@@ -26,7 +26,7 @@ func TestBrowserPublishers(t *testing.T) {
 	account.Latest().Publisher = &evidence.Publisher{Name: "github.com/alice", Proof: evidence.PublisherAccount}
 	linked.Latest().Publisher = &evidence.Publisher{Name: "github.com/acme", Proof: evidence.PublisherOrganization, Domain: "acme.example"}
 	relayed.Latest().Publisher.Gateway, none.Latest().Publisher = true, &evidence.Publisher{Proof: evidence.PublisherNone}
-	browse(t, publish(t, options(t, own, account, linked, relayed, none)), func(t *testing.T, b *tab) {
+	browse(t, publish(t, options(t, own, account, linked, relayed, none)), func(_ *testing.T, b *tab) {
 		rows := shown("#results a, #results i:not(:empty)")
 		for query, want := range map[string]string{
 			"publisher=domain":       "example.acme/own | by acme.example",
@@ -82,7 +82,7 @@ func TestBrowserServerPage(t *testing.T) {
 }
 
 func TestBrowserWithoutScripts(t *testing.T) {
-	browse(t, showcaseFolder(t), func(t *testing.T, b *tab) {
+	browse(t, showcaseFolder(t), func(_ *testing.T, b *tab) {
 		send(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 		b.open("")
 		b.follow(chromedp.Click(chromedp.CSS(".tiles .not_verified a")))

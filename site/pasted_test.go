@@ -60,7 +60,7 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 			" | Abacus | Not what you asked for: https://hub.example/Abacus2026/mcp | Borrower | Not what you asked for: https://hub.example/***/mcp"},
 		{"npx @example/notes_mcp", "npm:@example/notes_mcp", "npm:@example/notes_mcp" + like},
 		{"npx @example/Notes-mcp", "npm:@example/Notes-mcp", "npm:@example/Notes-mcp" + like},
-		{"npx @exmaple/notes-mcp", "npm:@exmaple/notes-mcp", "npm:@exmaple/notes-mcp" + like},
+		{"npx @examlpe/notes-mcp", "npm:@examlpe/notes-mcp", "npm:@examlpe/notes-mcp" + like},
 		{"uvx notes-mcp", "pypi:notes-mcp", "pypi:notes-mcp" + like},
 		{"npx -y unheard-of notes", "npm:unheard-of", "npm:unheard-of" + unlisted},
 		{`{"mcpServers": {"a": {"command": "npx", "args": ["@example/notes-mcp"]}, "b": {"url": "https://new.example/mcp?SECRET"}}}`,
@@ -118,7 +118,7 @@ func TestBrowserAnswersTheSameEveryWay(t *testing.T) {
 func TestBrowserAnswersForRealCommands(t *testing.T) {
 	records := corpusRecords(t)
 	hosted := records[slices.IndexFunc(records, func(r *evidence.Record) bool { return r.Name == "ai.smithery/smithery-ai-github" })]
-	browse(t, corpusFolder(t), func(t *testing.T, b *tab) {
+	browse(t, corpusFolder(t), func(_ *testing.T, b *tab) {
 		b.open("")
 		for _, text := range []string{"npx -y firecrawl_mcp", "uvx firecrawl-mcp", "firecrawl_mcp"} {
 			b.search(text)
