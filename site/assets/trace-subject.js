@@ -54,7 +54,7 @@ export function parseAddress(raw) {
   const port = a && own({ http: /:80$/, ws: /:80$/, https: /:443$/, wss: /:443$/ }, a.scheme);
   if (!port) return undefined;
   a.authority = a.authority.replace(port, "").replace(/\.$/, "");
-  return { ...a, key: `${a.scheme}://${a.authority}${a.escaped.replace(/([^/])\/+$/, "$1")}` };
+  return { ...a, key: `${a.scheme}://${a.authority}${a.escaped}`.replace(/([^/])\/+$/, "$1") };
 }
 
 function maskPath(path) {
@@ -75,7 +75,7 @@ export function address(raw) {
   const a = parseAddress(raw);
   if (!a || T.notInHost.test(a.authority)) return { kind: "remote" };
   const name = T.smitheryEndpoint.test(a.key) ? a.key : `${a.scheme}://${maskHost(a.authority)}${maskPath(a.escaped)}`.replace(/([^/])\/+$/, "$1");
-  return { kind: "remote", name, version: "", key: a.key };
+  return { kind: "remote", name, version: "", key: a.key, query: cut(cut(raw.trim(), "#")[0], "?")[1] };
 }
 
 export function onSmithery(name) {

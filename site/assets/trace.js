@@ -9,8 +9,12 @@ import { parse, split } from "./trace-words.js";
 // trace returns each subject once, as {kind, name, version}, which hold no secret. kind + ":" + name is the
 // subject's key, but for an address, whose name has no user or query, and *** for whatever may be a token.
 export function trace(text) {
-  const found = text.length > T.maxTyped ? [] : (servers(text)?.map(configured) ?? [typed(text)]).filter(Boolean);
-  return [...new Map(found.map(({ kind, name, version }) => [[kind, name, version].join(" "), { kind, name, version }])).values()];
+  return [...new Map(identify(text).map(({ kind, name, version }) => [[kind, name, version].join(" "), { kind, name, version }])).values()];
+}
+
+// identify also gives each subject its whole key, and an address its query. Those are for matching, and may hold a secret.
+export function identify(text) {
+  return text.length > T.maxTyped ? [] : (servers(text)?.map(configured) ?? [typed(text)]).filter(Boolean);
 }
 
 function configured({ url, command, env }) {
