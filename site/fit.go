@@ -34,14 +34,37 @@ func (b *builder) excess() (files, bytes int64) {
 	return int64(has) - files, takes - bytes
 }
 
-// bytesForFullPages is the size at which the rest stay brief. Where brief pages alone are too large, that would
-// not help: then the full pages are kept, and brief ones are shed.
-func (b *builder) bytesForFullPages() int64 {
-	if _, over := b.excess(); over > 0 {
-		return math.MaxInt64
+// allowance says how many servers get their full pages.
+type allowance struct {
+	wanted int
+	// crowded is set when brief pages alone are too large. Then they are the ones to give way, and sheddable is
+	// what that would free among the servers that have no full page yet.
+	crowded   bool
+	sheddable int64
+	// hopeless is set once it is clear that the site will not fit, so that there is no point in shortening it.
+	hopeless bool
+}
+
+func (b *builder) allowance() *allowance {
+	_, over := b.excess()
+	a := &allowance{wanted: b.mostFull(len(b.byClaim)), crowded: over > 0}
+	for _, s := range b.byClaim {
+		a.sheddable += s.sheddable()
 	}
-	_, bytes := b.room()
-	return bytes
+	return a
+}
+
+// sheddable is what leaving out a server's brief pages frees, less a tenth for its longer rows in the lists.
+func (s *server) sheddable() int64 { return (s.pageBytes + s.extraBytes) * 9 / 10 }
+
+// allows reports whether the next server may grow by some bytes. A crowded site keeps at least half of its full pages.
+func (b *builder) allows(a *allowance, s *server, growth int64) bool {
+	_, over := b.excess()
+	if a.sheddable -= s.sheddable(); a.crowded {
+		over -= a.sheddable
+		a.hopeless = a.hopeless || over+growth > 0 && 2*b.full < a.wanted
+	}
+	return over+growth <= 0 || a.hopeless
 }
 
 // shed takes the pages from the servers with the least claim until the site fits. They keep their first badge and their
@@ -82,7 +105,7 @@ func (b *builder) pagesToKeep(paged int) int {
 			return i + 1
 		}
 		if files -= int64(len(b.languages)); i >= b.full {
-			bytes -= s.pageBytes + s.extraBytes
+			bytes -= s.sheddable()
 		}
 	}
 	if files <= 0 && bytes <= 0 {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func fitted(t *testing.T, o Options, servers int, limits config.Limits) (pages, 
 		t.Errorf("the summary is %+v, and the site %+v", size, counted)
 	}
 	for i := range servers {
-		slug := fmt.Sprintf("example.com/s%d", i)
+		slug := fmt.Sprintf("example.com/s%02d", i)
 		if site["servers/"+slug+"/badge.svg"] == nil || site["servers/"+slug+"/evidence.json"] == nil {
 			t.Errorf("%s lost its badge or its record", slug)
 		}
@@ -47,10 +48,10 @@ func fitted(t *testing.T, o Options, servers int, limits config.Limits) (pages, 
 
 func TestWhatGivesWayToAHost(t *testing.T) {
 	t.Parallel()
-	const servers = 8
+	const servers = 24
 	o := options(t)
 	for i := range servers {
-		r := fixture.Server(fmt.Sprintf("example.com/s%d", i), 1)
+		r := fixture.Server(fmt.Sprintf("example.com/s%02d", i), 1)
 		r.Latest().Repository.Stars = 900 - i
 		save(t, o.Store, r)
 	}
@@ -61,25 +62,27 @@ func TestWhatGivesWayToAHost(t *testing.T) {
 	}
 	three, one, counted := size("github-pages", 3), size("github-pages", 1), size("cloudflare-pages", 3)
 	full, files := (three.Bytes-one.Bytes)/2, int64(counted.Files+spareFiles)
+	allBrief := one.Bytes - full
 	for name, c := range map[string]struct {
 		host           string
 		limit          int
 		limits         config.Limits
 		pages, warning string
 	}{
-		"room for all":        {"cloudflare-pages", 3, config.Limits{Files: files}, "FFFbbbbb", ""},
-		"a file too many":     {"cloudflare-pages", 3, config.Limits{Files: files - 1}, "FFFbbbb-", "to fit cloudflare-pages, 1 of 8 servers have no page"},
-		"files for few pages": {"cloudflare-pages", 3, config.Limits{Files: files - 12}, "FF------", "6 of 8 servers"},
-		"too few files":       {"cloudflare-pages", 3, config.Limits{Files: files - 17}, "FFFbbbbb", ""},
-		"no max_servers":      {"cloudflare-pages", 0, config.Limits{Files: files - 1, Bytes: one.Bytes}, "FFFFFFFF", ""},
-		"a byte too many":     {"github-pages", 3, config.Limits{Bytes: three.Bytes - 1}, "FFbbbbbb", "to fit github-pages, only 2 servers have a full page, not 3"},
-		"bytes for brief":     {"github-pages", 3, config.Limits{Bytes: one.Bytes - full/2}, "bbbbbbbb", "only 0 servers"},
-		"bytes for fewer":     {"github-pages", 1, config.Limits{Bytes: one.Bytes - full - 1000}, "F", "servers have no page"},
-		"too few bytes":       {"github-pages", 3, config.Limits{Bytes: 1000}, "FFFbbbbb", ""},
+		"room for all":        {"cloudflare-pages", 3, config.Limits{Files: files}, "FFFb+", ""},
+		"a file too many":     {"cloudflare-pages", 3, config.Limits{Files: files - 1}, "FFFb+-", "to fit cloudflare-pages, 1 of 24 servers have no page"},
+		"files for few pages": {"cloudflare-pages", 3, config.Limits{Files: files - 44}, "FF-+", "22 of 24 servers"},
+		"too few files":       {"cloudflare-pages", 3, config.Limits{Files: files - 49}, "FFFb+", ""},
+		"no max_servers":      {"cloudflare-pages", 0, config.Limits{Files: files - 1, Bytes: one.Bytes}, "F+", ""},
+		"a byte too many":     {"github-pages", 3, config.Limits{Bytes: three.Bytes - 1}, "FFb+", "to fit github-pages, only 2 servers have a full page, not the 3"},
+		"bytes for brief":     {"github-pages", 3, config.Limits{Bytes: allBrief + full/2}, "b+", "only 0 servers"},
+		"bytes for fewer":     {"github-pages", 1, config.Limits{Bytes: allBrief - 1}, "Fb+-+", "servers have no page"},
+		"and fewer full ones": {"github-pages", 4, config.Limits{Bytes: allBrief - 1}, "F{2,3}b*-+", "a full page, not the 4"},
+		"too few bytes":       {"github-pages", 9, config.Limits{Bytes: allBrief - 1}, "F{9}b+", ""},
 	} {
 		o.Config.Site.Host, o.Config.Site.MaxServers = c.host, c.limit
 		pages, warnings, got := fitted(t, o, servers, c.limits)
-		if !strings.HasPrefix(pages, c.pages) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+		if !regexp.MustCompile("^"+c.pages+"$").MatchString(pages) || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
 			t.Errorf("%s: pages %s with %q, want %s with %q", name, pages, warnings, c.pages, c.warning)
 		}
 		if c.warning != "" && int64(got.Files) > c.limits.Files && got.Bytes > c.limits.Bytes {

@@ -17,17 +17,17 @@ func (b *builder) mostFull(servers int) int {
 
 // writeFullPages gives servers their full pages and whole records, in order of claim, for as long as there is room.
 func (b *builder) writeFullPages(ctx context.Context) error {
-	wanted, maxBytes := b.mostFull(len(b.byClaim)), b.bytesForFullPages()
-	for round := range slices.Chunk(b.byClaim[:wanted], batchSize*batchesAtOnce()) {
+	allowance := b.allowance()
+	for round := range slices.Chunk(b.byClaim[:allowance.wanted], batchSize*batchesAtOnce()) {
 		files, err := b.renderRound(ctx, round)
 		if err != nil {
 			return err
 		}
 		for i, s := range round {
-			if fits, err := b.promote(s, files[i/batchSize], maxBytes); err != nil {
+			if fits, err := b.promote(s, files[i/batchSize], allowance); err != nil {
 				return err
 			} else if !fits {
-				b.warn(fmt.Errorf("to fit %s, only %d servers have a full page, not %d; the rest have a brief one", b.Config.Site.Host, b.full, wanted))
+				b.warn(fmt.Errorf("to fit %s, only %d servers have a full page, not the %d that site.max_servers allows", b.Config.Site.Host, b.full, allowance.wanted))
 				return nil
 			}
 		}
@@ -73,15 +73,15 @@ func (b *builder) renderFull(ctx context.Context, batch []*server) (map[string][
 	return files, err
 }
 
-// promote puts a server's full files in place of its brief ones, unless that takes the site past maxBytes.
-func (b *builder) promote(s *server, files map[string][]byte, maxBytes int64) (fits bool, err error) {
+// promote puts a server's full files in place of its brief ones, if there is room.
+func (b *builder) promote(s *server, files map[string][]byte, a *allowance) (fits bool, err error) {
 	names, full := b.pageFiles(s), server{Summary: s.Summary, extraBytes: s.extraBytes}
 	for _, name := range names {
 		full.pageBytes += int64(len(files[name]))
 	}
 	names = append(names, recordFile(s.Entry.Slug))
 	full.recordBytes = int64(len(files[recordFile(s.Entry.Slug)]))
-	if _, bytes := b.out.Size(); bytes+full.pageBytes+full.recordBytes-s.pageBytes-s.recordBytes > maxBytes {
+	if !b.allows(a, s, full.pageBytes+full.recordBytes-s.pageBytes-s.recordBytes) {
 		return false, nil
 	}
 	for _, name := range names {

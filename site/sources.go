@@ -39,6 +39,7 @@ func readSources(builtin fs.FS, dir string) (*sources, error) {
 		s.static[name], err = assets.ReadFile(name)
 		return err
 	})
+	err = errors.Join(err, s.addRegistries())
 	for _, folder := range []string{"content", "layouts"} {
 		err = errors.Join(err, s.addAll(builtin, folder, false, func(name string) ([]byte, error) { return fs.ReadFile(builtin, name) }))
 		if dir != "" {
