@@ -56,6 +56,10 @@ func (b *builder) survey(ctx context.Context, slugs []string) error {
 	slices.SortFunc(b.byClaim, func(x, y *server) int { return view.ByClaimToPage(x.Summary, y.Summary) })
 
 	subjects := subject.Resolve(listings, b.Now)
+	subjects.Site = b.languages[0].URL("")
+	if err := b.out.Write("api/v1/tools.json", subject.ToolsFile(listings)); err != nil {
+		return err
+	}
 	directory := subject.New(subjects, b.Now)
 	for _, language := range b.languages {
 		language.Use(directory)

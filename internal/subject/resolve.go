@@ -16,6 +16,9 @@ type Listing struct {
 	Entry     evidence.IndexEntry
 	Decisions []evidence.Decision
 	Claims    []evidence.Claim
+
+	tools     []seenTools
+	arguments map[string][]string
 }
 
 // ListingOf reduces a record.
@@ -23,7 +26,7 @@ func ListingOf(r *evidence.Record, entry evidence.IndexEntry) Listing {
 	if r.Subjects == nil {
 		entry.RepositoryLink = olderLink(entry)
 	}
-	return Listing{entry, r.Decisions, Claims(r)}
+	return Listing{entry, r.Decisions, Claims(r), toolsOf(r), fixedArguments(&r.Listing)}
 }
 
 // maxSpellings caps the spellings of one subject.
@@ -93,6 +96,7 @@ func resolve(stakes []*stake, now time.Time) evidence.Subject {
 		// The owner that speaks is the one whose verdict an unpinned command gets.
 		at := max(0, slices.IndexFunc(s.Answers, func(a evidence.Answer) bool { return a.Version == s.Latest }))
 		speaker = owners[max(0, slices.IndexFunc(owners, func(o *stake) bool { return o.Entry.Name == s.Answers[at].Listing }))]
+		s.Arguments = speaker.arguments[speaker.Subject]
 		if s.Proof = cmp.Or(speaker.Proof, evidence.ProofOperator); Proved(speaker.Proof) {
 			s.Publisher = speaker.provedPublisher()
 		}
@@ -101,6 +105,7 @@ func resolve(stakes []*stake, now time.Time) evidence.Subject {
 	}
 	s.Key, s.Kind, s.Name, s.Listing = speaker.Subject, speaker.Kind, speaker.Name, speaker.Entry.Name
 	s.NamedBy = namedBy(claimants)
+	withTools(&s, claimants)
 	for _, c := range stakes {
 		for _, name := range append([]string{c.Name}, c.Spellings...) {
 			if len(s.Findings)+len(s.Advisories) > 0 && len(s.Spellings) < maxSpellings && name != s.Name && !slices.Contains(s.Spellings, name) {

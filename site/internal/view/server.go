@@ -82,9 +82,9 @@ func (s *Site) Server(r *evidence.Record) *Page {
 		Asks:          s.asks(r),
 		Install:       s.install(r),
 		History:       s.history(r),
-		Badge:         s.Root + folder + "badge.svg",
+		Badge:         s.Root + s.BadgeFile(r.Slug),
 		BadgeAlt:      s.badge(r).label(),
-		BadgeMarkdown: "[![mcpassay](" + markdownURL(s.URL(folder)) + "badge.svg)](" + markdownURL(s.URL(s.folder+folder)) + ")",
+		BadgeMarkdown: "[![mcpassay](" + markdownURL(s.URL(s.BadgeFile(r.Slug))) + ")](" + markdownURL(s.URL(s.folder+folder)) + ")",
 		JSON:          s.Root + folder + "evidence.json",
 		Reports:       s.reports(r),
 	}
