@@ -28,6 +28,7 @@ func TestWhatPagesSay(t *testing.T) {
 		{s + "notes/", ".tools dt:first-child", "delete_item_1 destructive"},
 		{s + "notes/", ".history tbody tr:nth-child(7)", "13 Nov 2026Verified94Open-source licence: Fail → Pass"},
 		{s + "notes/", "aside pre", "npx -y @example/notes-mcp@1.4.2 | https://notes.example/mcp | " +
+			`{ "mcpServers": { "notes": { "command": "npx", "args": ["-y", "@example/notes-mcp@1.4.2"] } } } | ` +
 			"[![mcpassay](https://checks.example/servers/example.com/notes/badge.svg)](https://checks.example/servers/example.com/notes/)"},
 		{s + "weather/", ".card h2, .conditions .fail, .check[open] .tag, .check code", "Not verified | No critical failure Not met | Critical | 9d41c07be52a"},
 		{s + "weather/", "aside figcaption", "Markdown"},
