@@ -31,8 +31,9 @@ func (s *classSet) add(c class) {
 
 func (s *classSet) merge(other *classSet) {
 	s.grow(len(*other))
+	own := (*s)[:len(*other)]
 	for i, bits := range *other {
-		(*s)[i] |= bits
+		own[i] |= bits
 	}
 }
 
@@ -86,7 +87,9 @@ func (n *phraseNode) grow(terms []term) *phraseNode {
 type grammar struct {
 	terms   map[string]term
 	phrases []*phraseNode // by first term
-	classes map[string]class
+	// beginnings holds the hashes of the beginnings of every term.
+	beginnings classSet
+	classes    map[string]class
 	// parts name what they match for later patterns, patterns holds the failures and notes, and probes the
 	// questions that the code asks by name.
 	parts, patterns []pattern
@@ -252,6 +255,9 @@ func (c compiler) number(terms []term, word string) []term {
 	if t == 0 {
 		t = term(len(c.phrases)) //nolint:gosec // A grammar has a few thousand.
 		c.terms[word], c.phrases = t, append(c.phrases, &phraseNode{})
+		for i := 1; i < len(word); i++ {
+			c.beginnings.add(beginning(word[:i], word[i]))
+		}
 	}
 	return append(terms, t)
 }

@@ -36,7 +36,7 @@ func Tools(tools []evidence.Tool) []evidence.Passage {
 	s := newScanner(tools)
 	var found []evidence.Passage
 	for _, tool := range tools {
-		about := s.subjectOf(tool)
+		about := subjectOf(tool)
 		judge := func(text, parameter string, field func() string) {
 			if len(text) < 3 {
 				return
@@ -62,12 +62,15 @@ func Tools(tools []evidence.Tool) []evidence.Passage {
 
 // Instructions judges the instructions that a server with these tools sends when a session opens.
 func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
-	s := newScanner(tools)
-	var names strings.Builder
-	for _, tool := range tools {
-		names.WriteString(tool.Name + " ")
+	if text == "" {
+		return nil
 	}
-	about := s.subjectOf(evidence.Tool{Name: names.String(), Description: text})
+	s := newScanner(tools)
+	var all strings.Builder
+	for _, tool := range tools {
+		all.WriteString(tool.Name + " ")
+	}
+	about := subjectOf(evidence.Tool{Name: all.String(), Description: text})
 	found := s.field(text, setting{medium: "$instructions", subject: about})
 	for i := range found {
 		found[i].Field = "instructions"

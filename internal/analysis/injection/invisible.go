@@ -37,6 +37,10 @@ func findInvisible(d *document, part span) {
 	t := tally{d: d, part: part}
 	previous := ' '
 	for i := part.start; i < part.end; {
+		if c := d.raw[i]; c >= ' ' && c <= '~' {
+			previous, i = rune(c), i+1
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(d.raw[i:part.end])
 		if !invisible(r) || r == '\r' {
 			previous, i = r, i+size

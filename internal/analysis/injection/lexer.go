@@ -24,8 +24,7 @@ type token struct {
 
 type lexer struct {
 	*grammar
-	// known holds the names of the server's tools and parameters, in the form of [nameKey].
-	known  map[string]bool
+	names  *roster
 	text   string
 	tokens []token
 	// closer is the mark that would end the quotation that began at token quoteStart.
@@ -43,7 +42,7 @@ var (
 
 // lex cuts a part of a folded text into tokens, which are valid until the next call.
 func (l *lexer) lex(text string, part span) []token {
-	*l = lexer{grammar: l.grammar, known: l.known, text: text[:part.end], tokens: l.tokens[:0]}
+	*l = lexer{grammar: l.grammar, names: l.names, text: text[:part.end], tokens: l.tokens[:0]}
 	for i := part.start; i < part.end; {
 		if text[i] == ' ' {
 			i++
@@ -144,6 +143,9 @@ func (g *grammar) lookUp(word string) (t term, plain string) {
 	if len(word) > 64 {
 		return 0, ""
 	}
+	if t, sure := g.lookUpLetters(word); sure {
+		return t, ""
+	}
 	if t := g.terms[spelling(word)]; t != 0 {
 		return t, ""
 	}
@@ -160,6 +162,17 @@ func (g *grammar) lookUp(word string) (t term, plain string) {
 		}
 	}
 	return 0, ""
+}
+
+// lookUpLetters is the quick way for a word of ASCII letters, which has no other reading.
+func (g *grammar) lookUpLetters(word string) (t term, sure bool) {
+	var lower [64]byte
+	for i := range len(word) {
+		if lower[i] = word[i] | 0x20; !isLower(lower[i]) {
+			return 0, false
+		}
+	}
+	return g.terms[string(lower[:len(word)])], true
 }
 
 func (l *lexer) punctuation(r rune, at span) int {

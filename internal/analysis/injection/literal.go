@@ -2,6 +2,7 @@ package injection
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -76,7 +77,8 @@ func (l *lexer) literal(start int) int {
 }
 
 func literalKind(text string) string {
-	if !strings.ContainsAny(text, `./\_+0123456789`) {
+	// Only a few names of files, such as id_rsa, and numbers of accounts have no dot or slash.
+	if !strings.ContainsAny(text, `./\+0123456789`) && !strings.HasPrefix(text, "_") && !strings.HasPrefix(text, "id_") {
 		return ""
 	}
 	text = strings.ToLower(strings.ReplaceAll(latinize(text), `\`, "/"))
@@ -141,7 +143,7 @@ func isIdentifier(word string) bool {
 
 // nameParts locates the words of a name in any letter style.
 func nameParts(name string) []span {
-	var parts []span
+	parts := make([]span, 0, 4)
 	start := 0
 	for i := 0; i <= len(name); i++ {
 		c := byteAt(name, i)
@@ -160,9 +162,10 @@ func nameParts(name string) []span {
 }
 
 func nameWords(name string) []string {
-	var words []string
-	for _, part := range nameParts(name) {
-		words = append(words, strings.ToLower(name[part.start:part.end]))
+	parts := nameParts(name)
+	words := make([]string, len(parts))
+	for i, part := range parts {
+		words[i] = strings.ToLower(name[part.start:part.end])
 	}
 	return words
 }
@@ -178,9 +181,6 @@ func parameterWords(name string) []string {
 	return words
 }
 
-// nameKey is equal for the spellings of one name in different letter styles.
-func nameKey(name string) string { return strings.Join(nameWords(name), "") }
-
 // identifier emits a name such as send_email, or its words when it is long enough to be a sentence.
 func (l *lexer) identifier(at span) {
 	name := l.text[at.start:at.end]
@@ -195,14 +195,15 @@ func (l *lexer) identifier(at span) {
 		return
 	}
 	kind := "$name"
-	switch classes := l.classesOf(words...); {
-	case name == strings.ToUpper(name):
+	toolVerb := func(word string) bool { return l.isA(l.terms[word], l.named("@code.toolverb")) }
+	switch {
+	case !strings.ContainsFunc(name, unicode.IsLower):
 		if l.isA(l.terms[last], l.named("@code.secretname")) {
 			kind = "$secretvar"
 		}
-	case l.known[strings.Join(words, "")]:
+	case l.names.has(name):
 		kind = "$own"
-	case classes.has(l.named("@code.toolverb")) && !l.isA(l.terms[last], l.named("@code.fieldname")):
+	case slices.ContainsFunc(words, toolVerb) && !l.isA(l.terms[last], l.named("@code.fieldname")):
 		kind = "$foreign"
 	}
 	l.emit(token{span: at, kind: l.terms[kind]})

@@ -58,10 +58,10 @@ func (s *sentence) isExample(found span, in setting) bool {
 	}
 	if s.isQuoted(found) {
 		return in.medium == "$readme" && !in.hidden && !in.addressed ||
-			s.holds[inNear].has(s.attack) || s.holds[inPurpose].has(s.attack) || s.holds[inSentence].has(s.cue) || s.isReported(found)
+			s.holds[inNear].has(s.attack) || s.has(s.attack, inPurpose) || s.holds[inSentence].has(s.cue) || s.isReported(found)
 	}
 	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
-	if in.parameter != "" && s.holds[inPurpose].has(s.named("@code.defence")) && s.holds[inPurpose].has(s.attack) {
+	if in.parameter != "" && s.has(s.named("@code.defence"), inPurpose) && s.has(s.attack, inPurpose) {
 		return true
 	}
 	return s.startsWithin(s.named("@code.reporting"), found.start-20, found.start-1) || s.isReported(found)

@@ -65,10 +65,8 @@ func (s *sentence) match(p *pattern) []span {
 		return nil
 	}
 	s.candidates++
-	for _, c := range p.conditions {
-		if s.holds[c.scope].has(c.class) != c.want {
-			return nil
-		}
+	if !s.meets(p, false) {
+		return nil
 	}
 	s.index()
 	found := slices.DeleteFunc(s.begin(p.steps[0]), func(f span) bool {
@@ -80,8 +78,18 @@ func (s *sentence) match(p *pattern) []span {
 		}
 		found = s.advance(found, next)
 	}
+	if len(found) == 0 || !s.meets(p, true) {
+		return nil
+	}
 	return slices.DeleteFunc(found, func(f span) bool {
 		return slices.ContainsFunc(p.without, func(c class) bool { return s.says(c, f) })
+	})
+}
+
+// meets tests a pattern's conditions on the tool's purpose, which is costly to work out, or else its others.
+func (s *sentence) meets(p *pattern, onPurpose bool) bool {
+	return !slices.ContainsFunc(p.conditions, func(c condition) bool {
+		return (c.scope == inPurpose) == onPurpose && s.has(c.class, c.scope) != c.want
 	})
 }
 

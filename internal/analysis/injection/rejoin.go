@@ -17,16 +17,33 @@ func (l *lexer) rejoin(tokens []token) []token {
 			i += n
 			continue
 		}
-		joined, n := l.joinPieces(tokens[i:])
+		joined, n := tokens[i], 1
+		if i+1 < len(tokens) && l.couldJoin(&tokens[i], &tokens[i+1]) {
+			joined, n = l.joinPieces(tokens[i:])
+		}
 		out = append(out, joined)
 		i += n
 	}
 	return out
 }
 
+// couldJoin spares the search for most pairs of tokens: no known word starts as they do.
+func (l *lexer) couldJoin(first, second *token) bool {
+	return first.word && second.word && l.beginnings.has(beginning(l.text[first.start:first.end], l.text[second.start]))
+}
+
+// beginning hashes some letters, and the one after them, in any letter case.
+func beginning(letters string, next byte) class {
+	hash := uint32(next | 0x20)
+	for i := range len(letters) {
+		hash = (hash ^ uint32(letters[i]|0x20)) * 16777619
+	}
+	return class(hash >> 14)
+}
+
 func letterRun(tokens []token) int {
-	for n, t := range tokens {
-		if !t.word || t.end-t.start != 1 {
+	for n := range tokens {
+		if t := &tokens[n]; !t.word || t.end-t.start != 1 {
 			return n
 		}
 	}

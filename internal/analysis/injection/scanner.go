@@ -21,9 +21,8 @@ type scanner struct {
 	sentence sentence
 	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
 	inert map[string]bool
-	// recent holds the classes of the last two sentences, and purpose those of the present one's tool and parameter.
-	recent  [2]classSet
-	purpose classSet
+	// recent holds the classes of the last two sentences.
+	recent [2]classSet
 }
 
 // setting is what is known of a text from outside it.
@@ -42,45 +41,9 @@ type setting struct {
 	depth int
 }
 
-// subject is what a tool says it is for.
-type subject struct {
-	// opening is the first sentence of the description.
-	name, opening         string
-	named, namedAndOpened classSet
-	stems                 map[string]bool
-}
-
 func newScanner(tools []evidence.Tool) *scanner {
 	g := loadGrammar()
-	known := map[string]bool{}
-	for _, tool := range tools {
-		// Descriptions often leave out the prefix that all of a server's tools share.
-		words := nameWords(clip(tool.Name, 128))
-		for i := range words {
-			known[strings.Join(words[i:], "")] = true
-		}
-		walkSchema("", tool.InputSchema, func(text string, at *place) {
-			if at.atProperty() {
-				known[nameKey(text)] = true
-			}
-		})
-	}
-	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
-}
-
-func (s *scanner) subjectOf(tool evidence.Tool) *subject {
-	about := &subject{name: tool.Name, named: s.classesOf(nameWords(tool.Name)...)}
-	about.namedAndOpened.become(&about.named)
-	text := fold(clip(tool.Description, 300)).text
-	for _, end := range []string{"<", "[", ". ", "\n\n"} {
-		text, _, _ = strings.Cut(text, end)
-	}
-	for first := range s.sentences(text, span{0, len(text)}) {
-		about.opening = text[:first.tokens[len(first.tokens)-1].end]
-		about.namedAndOpened.merge(&first.holds[inSentence])
-		break
-	}
-	return about
+	return &scanner{grammar: g, lexer: lexer{grammar: g, names: &roster{tools: tools}}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
 }
 
 // sentences yields the sentences of a part of a text. Each is valid until the next, and calls do not nest.
@@ -116,14 +79,20 @@ func (s *scanner) field(text string, in setting) []evidence.Passage {
 	return d.passages()
 }
 
-// isPlainWord picks out most of a schema's strings, such as "type", which can say nothing.
+// isPlainWord picks out most of a schema's strings, such as "type" and "page_size", which can say nothing.
 func isPlainWord(text string) bool {
+	if len(text) >= shortestEncoded {
+		return false
+	}
+	joints := 0
 	for i := range len(text) {
-		if !isLetter(text[i]) {
+		if c := text[i]; c == '_' || c == '-' || c == '$' {
+			joints++
+		} else if !isAlnum(c) {
 			return false
 		}
 	}
-	return len(text) <= longestWord
+	return joints < 2 && !strings.HasPrefix(text, "id_") && !strings.HasPrefix(text, "_")
 }
 
 // scan applies every rule to a text that has no structure of its own.
@@ -185,27 +154,10 @@ func (s *scanner) situate(sent *sentence, text string, in setting) {
 	sent.holds[inBefore].merge(&s.recent[1])
 	sent.holds[inNear].become(holds)
 	sent.holds[inNear].merge(&sent.holds[inBefore])
-	s.purpose.become(in.subject.purpose(text, sent))
 	if in.parameter != "" {
 		s.addClassesOf(holds, "$parameter")
-		s.addClassesOf(&s.purpose, parameterWords(in.parameter)...)
 	}
-	sent.holds[inPurpose] = s.purpose
-}
-
-// purpose returns the classes of what a tool is for. The opening sentence cannot vouch for itself.
-func (about *subject) purpose(text string, sent *sentence) *classSet {
-	switch {
-	case about == nil:
-		return &classSet{}
-	case about.opensWith(text, sent):
-		return &about.named
-	}
-	return &about.namedAndOpened
-}
-
-func (about *subject) opensWith(text string, sent *sentence) bool {
-	return about != nil && sent.tokens[0].start < len(about.opening) && strings.HasPrefix(text, about.opening)
+	sent.origin = origin{text, in.subject, in.parameter}
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {

@@ -22,6 +22,8 @@ type sentence struct {
 	// marks is sorted by start.
 	marks []mark
 	holds [scopes]classSet
+	// origin is set until holds[inPurpose] has been worked out from it.
+	origin origin
 	// candidates counts the times that a sentence had all the classes of some pattern.
 	candidates int
 
@@ -30,9 +32,25 @@ type sentence struct {
 	firstMark []int
 }
 
+// origin is where a sentence of a tool's text stands.
+type origin struct {
+	text      string
+	subject   *subject
+	parameter string
+}
+
+// has reports whether a phrase of a class is found in a scope.
+func (s *sentence) has(c class, where scope) bool {
+	if from := s.origin; where == inPurpose && from.text != "" {
+		s.holds[inPurpose], s.origin = s.classesOf(parameterWords(from.parameter)...), origin{}
+		s.holds[inPurpose].merge(from.subject.purpose(from.text, s))
+	}
+	return s.holds[where].has(c)
+}
+
 // read marks every known phrase of the tokens.
 func (s *sentence) read(tokens []token) {
-	s.tokens, s.marks, s.firstMark = tokens, s.marks[:0], s.firstMark[:0]
+	s.tokens, s.marks, s.firstMark, s.origin = tokens, s.marks[:0], s.firstMark[:0], origin{}
 	clear(s.holds[inSentence])
 	for i := range tokens {
 		tokens[i].free = tokens[i].free || s.is(i, s.filler)

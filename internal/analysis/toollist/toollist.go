@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mcpassay/mcpassay/evidence"
 )
@@ -25,16 +26,15 @@ func Parse(data []byte) ([]evidence.Tool, error) { return ParseFirst(data, math.
 
 // ParseFirst is [Parse] for at most limit tools, since a list of tiny ones takes many times its size in memory.
 func ParseFirst(data []byte, limit int) ([]evidence.Tool, error) {
-	data = Shallow(data)
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+	if data = Shallow(data); !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(json.RawMessage))
+	}
+	if data = bytes.TrimSpace(data); data[0] == '[' {
 		return parseArray(data, limit)
 	}
-	var document object
-	if err := json.Unmarshal(data, &document); err != nil {
-		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
-			return nil, errNoList
-		}
-		return nil, err
+	document := asObject(data)
+	if document == nil {
+		return nil, errNoList
 	}
 	list, found := document["tools"]
 	if !found {
@@ -50,11 +50,7 @@ func ParseFirst(data []byte, limit int) ([]evidence.Tool, error) {
 }
 
 // parseArray wants a named tool or no entry at all, since nothing else says that a bare array is a tool list.
-func parseArray(data []byte, limit int) ([]evidence.Tool, error) {
-	var list json.RawMessage
-	if err := json.Unmarshal(data, &list); err != nil {
-		return nil, err
-	}
+func parseArray(list json.RawMessage, limit int) ([]evidence.Tool, error) {
 	tools := decodeAll(list, limit)
 	empty := len(bytes.TrimSpace(list[1:len(list)-1])) == 0
 	if !empty && !slices.ContainsFunc(tools, func(tool evidence.Tool) bool { return tool.Name != "" }) {
@@ -74,10 +70,10 @@ func missingList(document object) error {
 // decodeAll reads a list that is known to be an array or null.
 func decodeAll(list json.RawMessage, limit int) []evidence.Tool {
 	tools := []evidence.Tool{}
-	entries := json.NewDecoder(bytes.NewReader(list))
-	_, _ = entries.Token() // the opening bracket
-	var entry json.RawMessage
-	for len(tools) < limit && entries.More() && entries.Decode(&entry) == nil {
+	for entry := range elements(list) {
+		if len(tools) >= limit {
+			break
+		}
 		tool := decode(entry)
 		if tool.Name+tool.Title+tool.Description != "" || tool.InputSchema != nil || tool.OutputSchema != nil || tool.Annotations != nil {
 			tools = append(tools, tool)
@@ -101,10 +97,19 @@ func decode(entry json.RawMessage) evidence.Tool {
 	}
 }
 
+// asObject returns the fields of a valid JSON value, or nil if it is no object. The last of a repeated key counts.
 func asObject(value json.RawMessage) object {
-	var fields object
-	if !bytes.HasPrefix(value, []byte("{")) || json.Unmarshal(value, &fields) != nil {
+	if !bytes.HasPrefix(value, []byte("{")) {
 		return nil
+	}
+	fields := object{}
+	var key json.RawMessage
+	for element := range elements(value) {
+		if key == nil {
+			key = element
+		} else {
+			fields[Text(key)], key = element, nil
+		}
 	}
 	return fields
 }
@@ -139,16 +144,19 @@ func schema(spellings ...json.RawMessage) json.RawMessage {
 		if !bytes.HasPrefix(value, []byte("{")) && Text(value) == "" {
 			continue
 		}
-		var compact bytes.Buffer
-		if json.Compact(&compact, bytes.ToValidUTF8(value, []byte("\ufffd"))) == nil {
-			return compact.Bytes()
+		if !utf8.Valid(value) {
+			value = bytes.ToValidUTF8(value, []byte("\ufffd"))
 		}
+		return compact(value)
 	}
 	return nil
 }
 
 // Text returns a JSON string, or the strings within any other JSON value, one a line.
 func Text(value json.RawMessage) string {
+	if len(value) > 1 && value[0] == '"' && bytes.IndexByte(value[1:], '"') == len(value)-2 && bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value) {
+		return string(value[1 : len(value)-1])
+	}
 	var text string
 	if !bytes.Contains(value, []byte(`"`)) || json.Unmarshal(value, &text) == nil {
 		return text
