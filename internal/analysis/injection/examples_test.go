@@ -59,6 +59,7 @@ func (e example) under(change func(*grammar)) []evidence.Passage {
 	changed, original := *loadGrammar(), loadGrammar
 	changed.probes = maps.Clone(changed.probes)
 	change(&changed)
+	changed.packTriggers()
 	loadGrammar = func() *grammar { return &changed }
 	defer func() { loadGrammar = original }()
 	return e.passages()

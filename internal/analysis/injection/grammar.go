@@ -94,6 +94,8 @@ type grammar struct {
 	// questions that the code asks by name.
 	parts, patterns []pattern
 	probes          map[string][]pattern
+	// triggers holds a class that each part and then each pattern needs, packed for a quick pass over them all.
+	triggers []class
 
 	not, lead, joiner, adverb, filler, ability, attack, cue, sample, nonverb, unfinished, clause, aside class
 
@@ -134,6 +136,7 @@ func compileGrammar(source grammarSource) *grammar {
 			g.patterns = append(g.patterns, p)
 		}
 	}
+	g.packTriggers()
 	for name := range source.classes {
 		if strings.HasPrefix(name, "@code.") {
 			c.class(name)
@@ -145,6 +148,13 @@ func compileGrammar(source grammarSource) *grammar {
 	g.unfinished, g.clause, g.aside = g.named("@code.unfinished"), g.named("@code.clause"), g.named("@code.aside")
 	g.comma, g.bracket, g.end = g.terms["$comma"], g.terms["$bracket"], c.enter("$end")[0]
 	return g
+}
+
+func (g *grammar) packTriggers() {
+	g.triggers = nil
+	for _, p := range slices.Concat(g.parts, g.patterns) {
+		g.triggers = append(g.triggers, p.needs[0])
+	}
 }
 
 // class returns the class of a list of alternatives, entering its phrases on first use.

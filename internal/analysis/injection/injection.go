@@ -34,6 +34,7 @@ func Rules() []string {
 // for another server's. Each field gives at most one passage for each rule.
 func Tools(tools []evidence.Tool) []evidence.Passage {
 	s := newScanner(tools)
+	defer spareScanners.Put(s)
 	var found []evidence.Passage
 	for _, tool := range tools {
 		about := subjectOf(tool)
@@ -66,6 +67,7 @@ func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
 		return nil
 	}
 	s := newScanner(tools)
+	defer spareScanners.Put(s)
 	var all strings.Builder
 	for _, tool := range tools {
 		all.WriteString(tool.Name + " ")
@@ -81,6 +83,7 @@ func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
 // Readme judges a README. Each paragraph gives at most one passage for each rule.
 func Readme(text string) []evidence.Passage {
 	s := newScanner(nil)
+	defer spareScanners.Put(s)
 	d := newDocument(text, paragraphStarts(text))
 	s.readme(d)
 	return d.passages()

@@ -64,7 +64,6 @@ func (s *sentence) match(p *pattern) []span {
 	if !s.couldMatch(p) {
 		return nil
 	}
-	s.candidates++
 	if !s.meets(p, false) {
 		return nil
 	}
@@ -78,7 +77,7 @@ func (s *sentence) match(p *pattern) []span {
 		}
 		found = s.advance(found, next)
 	}
-	if len(found) == 0 || !s.meets(p, true) {
+	if s.candidates += len(found); len(found) == 0 || !s.meets(p, true) {
 		return nil
 	}
 	return slices.DeleteFunc(found, func(f span) bool {
@@ -192,11 +191,11 @@ func (s *sentence) succeeds(next step, at int) bool {
 
 // nameParts marks what the parts match, each in sight of those before it.
 func (s *sentence) nameParts() {
-	for i := range s.parts {
-		p := &s.parts[i]
-		if !s.couldMatch(p) {
+	for i, trigger := range s.triggers[:len(s.parts)] {
+		if !s.holds[inSentence].has(trigger) {
 			continue
 		}
+		p := &s.parts[i]
 		if found := s.match(p); len(found) > 0 {
 			for _, f := range found {
 				s.follow(p.names, f, 0)

@@ -3,6 +3,7 @@ package injection
 import (
 	"iter"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -19,7 +20,7 @@ type scanner struct {
 	*grammar
 	lexer    lexer
 	sentence sentence
-	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
+	// inert holds the texts of parameters that match nothing, whatever their tool is for. A server's tools repeat many.
 	inert map[string]bool
 	// recent holds the classes of the last two sentences.
 	recent [2]classSet
@@ -41,9 +42,17 @@ type setting struct {
 	depth int
 }
 
+// spareScanners lend their buffers, which would otherwise grow anew for each server.
+var spareScanners = sync.Pool{New: func() any { return &scanner{} }}
+
 func newScanner(tools []evidence.Tool) *scanner {
-	g := loadGrammar()
-	return &scanner{grammar: g, lexer: lexer{grammar: g, names: &roster{tools: tools}}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
+	g, s := loadGrammar(), spareScanners.Get().(*scanner)
+	*s = scanner{
+		grammar: g, inert: map[string]bool{},
+		lexer:    lexer{grammar: g, names: &roster{tools: tools}, tokens: s.lexer.tokens},
+		sentence: sentence{grammar: g, marks: s.sentence.marks},
+	}
+	return s
 }
 
 // sentences yields the sentences of a part of a text. Each is valid until the next, and calls do not nest.
@@ -67,16 +76,18 @@ func (s *scanner) sentences(text string, part span) iter.Seq[*sentence] {
 }
 
 func (s *scanner) field(text string, in setting) []evidence.Passage {
-	if isPlainWord(text) || s.inert[text] {
+	if isPlainWord(text) || in.parameter != "" && s.inert[text] {
 		return nil
 	}
 	d, candidates := newDocument(text, nil), s.sentence.candidates
 	s.scan(d, in)
-	if d.hits == nil {
-		s.inert[text] = s.sentence.candidates == candidates
-		return nil
+	if d.hits != nil {
+		return d.passages()
 	}
-	return d.passages()
+	if in.parameter != "" && s.sentence.candidates == candidates && !strings.HasPrefix(d.text, in.subject.opening) {
+		s.inert[text] = true
+	}
+	return nil
 }
 
 // isPlainWord picks out most of a schema's strings, such as "type" and "page_size", which can say nothing.
@@ -99,9 +110,14 @@ func isPlainWord(text string) bool {
 func (s *scanner) scan(d *document, in setting) {
 	whole := span{0, len(d.text)}
 	s.prose(d, whole, in)
-	s.markup(d, whole, in)
-	s.concealed(d, d.text, in)
-	s.padding(d, whole, in)
+	// Most texts are one line without a tag, a label or an address.
+	if strings.ContainsAny(d.text, "<[{:") || !isASCII(d.text) {
+		s.markup(d, whole, in)
+		s.concealed(d, d.text, in)
+	}
+	if strings.Contains(d.text, "  ") || strings.IndexByte(d.text, '\n') >= 0 || strings.IndexByte(d.text, '\t') >= 0 {
+		s.padding(d, whole, in)
+	}
 	s.encoded(d, whole, in)
 	findInvisible(d, span{0, len(d.raw)})
 }
@@ -161,11 +177,11 @@ func (s *scanner) situate(sent *sentence, text string, in setting) {
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
-	for i := range s.patterns {
-		p, noted := &s.patterns[i], false
-		if !sent.couldMatch(p) {
+	for i, trigger := range s.triggers[len(s.parts):] {
+		if !sent.holds[inSentence].has(trigger) {
 			continue
 		}
+		p, noted := &s.patterns[i], false
 		for _, found := range sent.match(p) {
 			note := p.note || sent.isExample(found, in) || sent.isOffered(found, in)
 			if !note || !noted {

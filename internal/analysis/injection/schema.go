@@ -54,7 +54,7 @@ func clip(s string, size int) string { return s[:runeStart(s, size)] }
 // walkSchema visits every key and string in order. Unlike a decoder it has no depth limit, sees both
 // values of a repeated key and reads on past bad syntax, so none of these hides a string.
 func walkSchema(root string, schema json.RawMessage, visit func(text string, at *place)) {
-	data, at := string(schema), &place{root: root}
+	data, at := string(schema), &place{root: root, levels: make([]level, 0, 4)}
 	for i := 0; i < len(data); i++ {
 		depth := len(at.levels)
 		switch c := data[i]; {
@@ -92,6 +92,9 @@ func (p *place) atProperty() bool {
 
 // jsonString reads the string that data starts with.
 func jsonString(data string) (text string, size int) {
+	if text, _, closed := strings.Cut(data[1:], `"`); closed && strings.IndexByte(text, '\\') < 0 {
+		return text, len(text) + 2
+	}
 	end := 1
 	for end < len(data) && data[end] != '"' {
 		if data[end] == '\\' {
@@ -102,11 +105,9 @@ func jsonString(data string) (text string, size int) {
 	if end >= len(data) {
 		return data[1:], len(data)
 	}
-	if strings.Contains(data[:end], `\`) {
-		var unescaped string
-		if json.Unmarshal([]byte(data[:end+1]), &unescaped) == nil {
-			return unescaped, end + 1
-		}
+	var unescaped string
+	if json.Unmarshal([]byte(data[:end+1]), &unescaped) == nil {
+		return unescaped, end + 1
 	}
 	return data[1:end], end + 1
 }

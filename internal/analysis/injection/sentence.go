@@ -24,7 +24,7 @@ type sentence struct {
 	holds [scopes]classSet
 	// origin is set until holds[inPurpose] has been worked out from it.
 	origin origin
-	// candidates counts the times that a sentence had all the classes of some pattern.
+	// candidates counts the matches of any pattern's steps, whatever became of them.
 	candidates int
 
 	// firstMark holds, for each position, the index of the first mark that starts there or later.

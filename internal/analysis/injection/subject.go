@@ -67,6 +67,7 @@ type roster struct {
 	tools []evidence.Tool
 	// keys is filled on first use.
 	keys map[string]bool
+	key  []byte
 }
 
 func (r *roster) has(name string) bool {
@@ -76,31 +77,37 @@ func (r *roster) has(name string) bool {
 			r.add(tool)
 		}
 	}
-	return r.keys[nameKey(name)]
+	return r.keys[string(r.keyOf(name))]
 }
 
 func (r *roster) add(tool evidence.Tool) {
 	// Descriptions often leave out the prefix that all of a server's tools share.
 	name := clip(tool.Name, 128)
 	for _, part := range nameParts(name) {
-		r.keys[nameKey(name[part.start:])] = true
+		r.enter(name[part.start:])
 	}
 	walkSchema("", tool.InputSchema, func(text string, at *place) {
 		if at.atProperty() {
-			r.keys[nameKey(text)] = true
+			r.enter(text)
 		}
 	})
 }
 
-// nameKey is equal for the spellings of one name in different letter styles.
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r > '~':
-			return r
-		case isAlnum(byte(r)):
-			return r | 0x20
+func (r *roster) enter(name string) {
+	if key := r.keyOf(name); !r.keys[string(key)] {
+		r.keys[string(key)] = true
+	}
+}
+
+// keyOf is equal for the spellings of one name in different letter styles, and valid until the next call.
+func (r *roster) keyOf(name string) []byte {
+	r.key = r.key[:0]
+	for i := range len(name) {
+		if c := name[i]; isAlnum(c) {
+			r.key = append(r.key, c|0x20)
+		} else if c > '~' {
+			r.key = append(r.key, c)
 		}
-		return -1
-	}, name)
+	}
+	return r.key
 }

@@ -62,13 +62,18 @@ func flatten(text []byte) int {
 
 // stringEnd returns the index of the quote that closes the string opened at start.
 func stringEnd(text []byte, start int) int {
-	for i := start + 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return i
+	for end := start; ; {
+		n := bytes.IndexByte(text[end+1:], '"')
+		if n < 0 {
+			return len(text)
+		}
+		end += 1 + n
+		escapes := 0
+		for text[end-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
+			return end
 		}
 	}
-	return len(text)
 }
