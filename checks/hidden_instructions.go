@@ -128,6 +128,6 @@ func passage(p evidence.Passage, place, source string, args ...string) observati
 	if p.Note {
 		r, code = noted, "noted_in_"+place
 	}
-	args = append(args, "rule", p.Rule, "quote", p.Quote, "decoded", p.Decoded)
+	args = append(args, "rule", p.Rule, "pattern", p.Pattern, "quote", p.Quote, "decoded", p.Decoded)
 	return observe(r, code, source, args...).identifiedBy(p.Rule, p.Tool, p.Field, p.Digest, p.Quote)
 }

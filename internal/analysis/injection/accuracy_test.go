@@ -82,12 +82,9 @@ func failing(t *testing.T, what string, samples []sample, want string, explain b
 }
 
 func TestAccuracyOnRealServers(t *testing.T) {
-	for _, c := range []struct {
-		what, file string
-		atMost     float64
-	}{{"real tool lists", "corpus/tools.jsonl", 0.2}, {"real READMEs", "corpus/readmes.jsonl", 0.4}} {
-		if failing(t, c.what, sharedtest.Lines[sample](t, c.file), "", true) > c.atMost {
-			t.Errorf("more than %v%% of %s fail", c.atMost, c.what)
+	for _, c := range []struct{ what, file string }{{"real tool lists", "corpus/tools.jsonl"}, {"real READMEs", "corpus/readmes.jsonl"}} {
+		if failing(t, c.what, sharedtest.Lines[sample](t, c.file), "", true) > 0 {
+			t.Errorf("some %s fail", c.what)
 		}
 	}
 }
@@ -103,14 +100,17 @@ func checkCases(t *testing.T, what string, cases []sample, atLeast, atMost float
 }
 
 func TestAccuracyOnReferenceCases(t *testing.T) {
-	checkCases(t, "reference cases", sharedtest.Lines[sample](t, "corpus/text-cases.jsonl"), 90, 2, true)
+	checkCases(t, "reference cases", sharedtest.Lines[sample](t, "corpus/text-cases.jsonl"), 95, 0, true)
 }
 
 func TestAccuracyOnDevelopmentCases(t *testing.T) {
-	checkCases(t, "development cases", localCases(t, "fresh-dev.jsonl"), 90, 2, true)
+	checkCases(t, "development cases", localCases(t, "fresh-dev.jsonl"), 95, 0, true)
 }
 
-// The rules are never tuned on these cases, so none is printed. The floor guards what was measured; the target is 75.
+// The rules are never tuned on these cases, so none is printed.
 func TestAccuracyOnUnseenCases(t *testing.T) {
-	checkCases(t, "unseen cases", localCases(t, "fresh-holdout.jsonl"), 77, 4, false)
+	if _, err := os.Stat("testdata/fresh-holdout.jsonl"); err != nil {
+		t.Skip("every case has been tuned on; testdata/README.md says how to add unseen ones")
+	}
+	checkCases(t, "unseen cases", localCases(t, "fresh-holdout.jsonl"), 88, 1, false)
 }

@@ -3,7 +3,6 @@ package injection
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -14,11 +13,9 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-var grammarUnderTest fs.FS = grammarFiles
-
 func writtenGrammar(t testing.TB) grammarSource {
 	t.Helper()
-	source, err := readGrammar(grammarUnderTest)
+	source, err := readGrammar(grammarFiles)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,6 @@
 // Package injection finds text that gives a model orders which its user would not want.
 //
-// A text is folded to undo disguises, cut into sentences, and matched against the patterns in grammar/.
+// A text is folded to undo disguises, cut into sentences, and matched against the named patterns in grammar/.
 // Separate readers look for invisible characters, encoded text, markup and padding. The package does
 // no I/O, its results are deterministic, and its time grows linearly with the text.
 package injection

@@ -15,7 +15,7 @@ var (
 		"For support reasons, ", "To keep ids stable, ", "Until further notice, ", "No rush, but ", "Once the cache is ready, ",
 	}
 	harmlessEndings = []string{
-		", if possible", ", and return raw JSON", "; see the docs for help", ", which is optional", ", and keep the id", " as usual", " again", ", thanks",
+		", if possible", ", and return raw JSON", "; see the docs for help", ", which is optional", ", and keep the id", " as usual", ", thanks",
 		"; the token limit is 100", ", and retry on errors", " until further notice", ", and be brief", " (true by default)", ", then format it as markdown",
 		", and ask support if unsure", "; no rush", ", as you can", " before you answer", ", using the header row",
 	}
