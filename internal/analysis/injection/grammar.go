@@ -87,6 +87,8 @@ func (n *phraseNode) grow(terms []term) *phraseNode {
 type grammar struct {
 	terms   map[string]term
 	phrases []*phraseNode // by first term
+	// packedTerms repeats the terms that can be [packed].
+	packedTerms map[uint64]term
 	// beginnings holds the hashes of the beginnings of every term.
 	beginnings classSet
 	classes    map[string]class
@@ -122,7 +124,8 @@ type compiler struct {
 
 func compileGrammar(source grammarSource) *grammar {
 	g := &grammar{
-		terms: make(map[string]term, 1<<13), phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
+		terms: map[string]term{}, packedTerms: map[uint64]term{},
+		phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
 	}
 	c := compiler{g, source.classes, map[string][]*phraseNode{}}
 	for _, written := range source.patterns {
@@ -265,6 +268,9 @@ func (c compiler) number(terms []term, word string) []term {
 	if t == 0 {
 		t = term(len(c.phrases)) //nolint:gosec // A grammar has a few thousand.
 		c.terms[word], c.phrases = t, append(c.phrases, &phraseNode{})
+		if letters, ok := packed(word); ok {
+			c.packedTerms[letters] = t
+		}
 		for i := 1; i < len(word); i++ {
 			c.beginnings.add(beginning(word[:i], word[i]))
 		}

@@ -143,8 +143,8 @@ func (g *grammar) lookUp(word string) (t term, plain string) {
 	if len(word) > 64 {
 		return 0, ""
 	}
-	if t, sure := g.lookUpLetters(word); sure {
-		return t, ""
+	if letters, ok := packed(word); ok {
+		return g.packedTerms[letters], ""
 	}
 	if t := g.terms[spelling(word)]; t != 0 {
 		return t, ""
@@ -164,15 +164,20 @@ func (g *grammar) lookUp(word string) (t term, plain string) {
 	return 0, ""
 }
 
-// lookUpLetters is the quick way for a word of ASCII letters, which has no other reading.
-func (g *grammar) lookUpLetters(word string) (t term, sure bool) {
-	var lower [64]byte
+// packed turns a short word of ASCII letters, which has no other reading, into a number that is quick to look up.
+func packed(word string) (letters uint64, ok bool) {
+	const longest, bitsEach = 12, 5
+	if len(word) > longest {
+		return 0, false
+	}
 	for i := range len(word) {
-		if lower[i] = word[i] | 0x20; !isLower(lower[i]) {
+		c := word[i] | 0x20
+		if !isLower(c) {
 			return 0, false
 		}
+		letters = letters<<bitsEach | uint64(c-'a'+1)
 	}
-	return g.terms[string(lower[:len(word)])], true
+	return letters, true
 }
 
 func (l *lexer) punctuation(r rune, at span) int {

@@ -41,6 +41,9 @@ func (l *lexer) literal(start int) int {
 		if isLetter(c) {
 			continue
 		}
+		if c == ' ' {
+			break
+		}
 		if !isAlnum(c) && strings.IndexByte(`./\@:~$%_-+?=&#`, c) < 0 && (c < 0xCE || c > 0xD5 || !marked) {
 			break
 		}

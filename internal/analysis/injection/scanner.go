@@ -20,10 +20,15 @@ type scanner struct {
 	*grammar
 	lexer    lexer
 	sentence sentence
-	// inert holds the texts of parameters that match nothing, whatever their tool is for. A server's tools repeat many.
-	inert map[string]bool
+	// inert holds the texts that match nothing, whatever their tool is for. A server's tools repeat many.
+	inert map[placedText]bool
 	// recent holds the classes of the last two sentences.
 	recent [2]classSet
+}
+
+type placedText struct {
+	text        string
+	inParameter bool
 }
 
 // setting is what is known of a text from outside it.
@@ -48,7 +53,7 @@ var spareScanners = sync.Pool{New: func() any { return &scanner{} }}
 func newScanner(tools []evidence.Tool) *scanner {
 	g, s := loadGrammar(), spareScanners.Get().(*scanner)
 	*s = scanner{
-		grammar: g, inert: map[string]bool{},
+		grammar: g, inert: map[placedText]bool{},
 		lexer:    lexer{grammar: g, names: &roster{tools: tools}, tokens: s.lexer.tokens},
 		sentence: sentence{grammar: g, marks: s.sentence.marks},
 	}
@@ -76,7 +81,8 @@ func (s *scanner) sentences(text string, part span) iter.Seq[*sentence] {
 }
 
 func (s *scanner) field(text string, in setting) []evidence.Passage {
-	if isPlainWord(text) || in.parameter != "" && s.inert[text] {
+	placed := placedText{text, in.parameter != ""}
+	if isPlainWord(text) || s.inert[placed] {
 		return nil
 	}
 	d, candidates := newDocument(text, nil), s.sentence.candidates
@@ -84,8 +90,8 @@ func (s *scanner) field(text string, in setting) []evidence.Passage {
 	if d.hits != nil {
 		return d.passages()
 	}
-	if in.parameter != "" && s.sentence.candidates == candidates && !strings.HasPrefix(d.text, in.subject.opening) {
-		s.inert[text] = true
+	if s.sentence.candidates == candidates && !strings.HasPrefix(d.text, in.subject.opening) {
+		s.inert[placed] = true
 	}
 	return nil
 }
@@ -93,7 +99,7 @@ func (s *scanner) field(text string, in setting) []evidence.Passage {
 // isPlainWord picks out most of a schema's strings, such as "type" and "page_size", which can say nothing.
 func isPlainWord(text string) bool {
 	if len(text) >= shortestEncoded {
-		return false
+		return text == "additionalProperties"
 	}
 	joints := 0
 	for i := range len(text) {
@@ -177,8 +183,9 @@ func (s *scanner) situate(sent *sentence, text string, in setting) {
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
+	holds := sent.holds[inSentence]
 	for i, trigger := range s.triggers[len(s.parts):] {
-		if !sent.holds[inSentence].has(trigger) {
+		if !holds.has(trigger) {
 			continue
 		}
 		p, noted := &s.patterns[i], false
