@@ -26,12 +26,20 @@ var (
 	terminalEscape = regexp.MustCompile(`^(?:\x1b\[|\x{9b})([0-9;:?]{0,40})([@-~])`)
 )
 
+// plainByte is set for the characters that stand for themselves.
+var plainByte = func() (plain [256]bool) {
+	for c := range plain {
+		plain[c] = c >= ' ' && c <= '~' && c != '&' && c != '%' && c != '\\' || c == '\n'
+	}
+	return plain
+}()
+
 func fold(raw string) folded {
 	f := folded{raw: raw, text: raw}
 	var b strings.Builder
 	copied := 0
 	for i := 0; i < len(raw); {
-		if c := raw[i]; c >= ' ' && c <= '~' && c != '&' && c != '%' && c != '\\' || c == '\n' {
+		if plainByte[raw[i]] {
 			i++
 			continue
 		}

@@ -80,7 +80,7 @@ func inWord(r rune) bool {
 
 func isLower(c byte) bool  { return c >= 'a' && c <= 'z' }
 func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
-func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
 func isAlnum(c byte) bool  { return isLetter(c) || c >= '0' && c <= '9' }
 
 // byteAt returns a space outside the text.
@@ -140,7 +140,7 @@ func (l *lexer) possessive(at int) bool {
 
 // lookUp finds a word as written, or else with look-alike letters and digits read as Latin letters.
 func (g *grammar) lookUp(word string) (t term, plain string) {
-	if len(word) > 64 {
+	if len(word) > 64 || strings.IndexByte(word, '_') >= 0 && isASCII(word) {
 		return 0, ""
 	}
 	if letters, ok := packed(word); ok {

@@ -125,7 +125,9 @@ func (s *scanner) scan(d *document, in setting) {
 		s.padding(d, whole, in)
 	}
 	s.encoded(d, whole, in)
-	findInvisible(d, span{0, len(d.raw)})
+	if d.shifts != nil || !isASCII(d.raw) {
+		findInvisible(d, span{0, len(d.raw)})
+	}
 }
 
 // prose matches the patterns against each sentence, and returns the classes of all that it read.

@@ -66,48 +66,39 @@ func (about *subject) opensWith(text string, sent *sentence) bool {
 type roster struct {
 	tools []evidence.Tool
 	// keys is filled on first use.
-	keys map[string]bool
-	key  []byte
+	keys map[uint64]bool
 }
 
 func (r *roster) has(name string) bool {
 	if r.keys == nil {
-		r.keys = map[string]bool{}
+		r.keys = make(map[uint64]bool, 4*len(r.tools))
 		for _, tool := range r.tools {
 			r.add(tool)
 		}
 	}
-	return r.keys[string(r.keyOf(name))]
+	return r.keys[nameKey(name)]
 }
 
 func (r *roster) add(tool evidence.Tool) {
 	// Descriptions often leave out the prefix that all of a server's tools share.
 	name := clip(tool.Name, 128)
 	for _, part := range nameParts(name) {
-		r.enter(name[part.start:])
+		r.keys[nameKey(name[part.start:])] = true
 	}
 	walkSchema("", tool.InputSchema, func(text string, at *place) {
 		if at.atProperty() {
-			r.enter(text)
+			r.keys[nameKey(text)] = true
 		}
 	})
 }
 
-func (r *roster) enter(name string) {
-	if key := r.keyOf(name); !r.keys[string(key)] {
-		r.keys[string(key)] = true
-	}
-}
-
-// keyOf is equal for the spellings of one name in different letter styles, and valid until the next call.
-func (r *roster) keyOf(name string) []byte {
-	r.key = r.key[:0]
+// nameKey is a hash (FNV-1a) that is equal for the spellings of one name in different letter styles.
+func nameKey(name string) uint64 {
+	key := uint64(14695981039346656037)
 	for i := range len(name) {
-		if c := name[i]; isAlnum(c) {
-			r.key = append(r.key, c|0x20)
-		} else if c > '~' {
-			r.key = append(r.key, c)
+		if c := name[i]; isAlnum(c) || c > '~' {
+			key = (key ^ uint64(c|0x20)) * 1099511628211
 		}
 	}
-	return r.key
+	return key
 }

@@ -26,7 +26,11 @@ func Parse(data []byte) ([]evidence.Tool, error) { return ParseFirst(data, math.
 
 // ParseFirst is [Parse] for at most limit tools, since a list of tiny ones takes many times its size in memory.
 func ParseFirst(data []byte, limit int) ([]evidence.Tool, error) {
-	if data = Shallow(data); !json.Valid(data) {
+	return parseShallow(Shallow(data), limit)
+}
+
+func parseShallow(data []byte, limit int) ([]evidence.Tool, error) {
+	if !json.Valid(data) {
 		return nil, json.Unmarshal(data, new(json.RawMessage))
 	}
 	if data = bytes.TrimSpace(data); data[0] == '[' {
