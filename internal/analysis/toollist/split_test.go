@@ -10,7 +10,7 @@ import (
 
 func FuzzSplitAgreesWithTheDecoder(f *testing.F) {
 	for _, seed := range []string{
-		`{ "a" : [1, {"b":"}"}] , "a\u0062":"\\", "c":null,"c":-1e3 }`, "[ ]", `[[],"\"]",true ,{}]`, `{"":""}`, "{\"\xff\":\"\xff\"}", `"a b"`, "null",
+		`{ "a" : [1, {"b":"}"}] , "a\u0062":"\\", "c":null,"c":-1e3 }`, "[ ]", `[[],"\"]",true ,{}]`, `{"":""}`, "{\"\xff\":\"\xff\"}", `"a b"`, `"\n\t\"\\\b\f"`, `"\/\ud83d\ude00"`, "null",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -23,6 +23,10 @@ func FuzzSplitAgreesWithTheDecoder(f *testing.F) {
 			t.Errorf("compact gives %s, not %s", got, &want)
 		}
 		data = bytes.TrimSpace(data)
+		var text string
+		if got := Text(data); json.Unmarshal(data, &text) == nil && got != text {
+			t.Errorf("the text is %q, not %q", got, text)
+		}
 		var fields object
 		if got := asObject(data); json.Unmarshal(data, &fields) == nil && !reflect.DeepEqual(got, fields) {
 			t.Errorf("the fields are %s, not %s", got, fields)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -158,8 +159,11 @@ func schema(spellings ...json.RawMessage) json.RawMessage {
 
 // Text returns a JSON string, or the strings within any other JSON value, one a line.
 func Text(value json.RawMessage) string {
-	if len(value) > 1 && value[0] == '"' && bytes.IndexByte(value[1:], '"') == len(value)-2 && bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value) {
-		return string(value[1 : len(value)-1])
+	// But for \u and \/, a JSON string is a Go string, which is much quicker to read.
+	if bytes.HasPrefix(value, []byte(`"`)) && !bytes.Contains(value, []byte(`\u`)) && utf8.Valid(value) {
+		if text, err := strconv.Unquote(string(value)); err == nil {
+			return text
+		}
 	}
 	var text string
 	if !bytes.Contains(value, []byte(`"`)) || json.Unmarshal(value, &text) == nil {
