@@ -3,7 +3,6 @@ package injection
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -14,11 +13,9 @@ import (
 	"github.com/mcpassay/mcpassay/evidence"
 )
 
-var grammarUnderTest fs.FS = grammarFiles
-
 func writtenGrammar(t testing.TB) grammarSource {
 	t.Helper()
-	source, err := readGrammar(grammarUnderTest)
+	source, err := readGrammar(grammarFiles)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,6 +56,7 @@ func (e example) under(change func(*grammar)) []evidence.Passage {
 	changed, original := *loadGrammar(), loadGrammar
 	changed.probes = maps.Clone(changed.probes)
 	change(&changed)
+	changed.packTriggers()
 	loadGrammar = func() *grammar { return &changed }
 	defer func() { loadGrammar = original }()
 	return e.passages()

@@ -31,8 +31,9 @@ func (s *classSet) add(c class) {
 
 func (s *classSet) merge(other *classSet) {
 	s.grow(len(*other))
+	own := (*s)[:len(*other)]
 	for i, bits := range *other {
-		(*s)[i] |= bits
+		own[i] |= bits
 	}
 }
 
@@ -86,11 +87,17 @@ func (n *phraseNode) grow(terms []term) *phraseNode {
 type grammar struct {
 	terms   map[string]term
 	phrases []*phraseNode // by first term
-	classes map[string]class
+	// packedTerms repeats the terms that can be [packed].
+	packedTerms map[uint64]term
+	// beginnings holds the hashes of the beginnings of every term.
+	beginnings classSet
+	classes    map[string]class
 	// parts name what they match for later patterns, patterns holds the failures and notes, and probes the
 	// questions that the code asks by name.
 	parts, patterns []pattern
 	probes          map[string][]pattern
+	// triggers holds a class that each part and then each pattern needs, packed for a quick pass over them all.
+	triggers []class
 
 	not, lead, joiner, adverb, filler, ability, attack, cue, sample, nonverb, unfinished, clause, aside class
 
@@ -117,7 +124,8 @@ type compiler struct {
 
 func compileGrammar(source grammarSource) *grammar {
 	g := &grammar{
-		terms: make(map[string]term, 1<<13), phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
+		terms: map[string]term{}, packedTerms: map[uint64]term{},
+		phrases: []*phraseNode{nil}, classes: map[string]class{}, probes: map[string][]pattern{},
 	}
 	c := compiler{g, source.classes, map[string][]*phraseNode{}}
 	for _, written := range source.patterns {
@@ -131,6 +139,7 @@ func compileGrammar(source grammarSource) *grammar {
 			g.patterns = append(g.patterns, p)
 		}
 	}
+	g.packTriggers()
 	for name := range source.classes {
 		if strings.HasPrefix(name, "@code.") {
 			c.class(name)
@@ -142,6 +151,13 @@ func compileGrammar(source grammarSource) *grammar {
 	g.unfinished, g.clause, g.aside = g.named("@code.unfinished"), g.named("@code.clause"), g.named("@code.aside")
 	g.comma, g.bracket, g.end = g.terms["$comma"], g.terms["$bracket"], c.enter("$end")[0]
 	return g
+}
+
+func (g *grammar) packTriggers() {
+	g.triggers = nil
+	for _, p := range slices.Concat(g.parts, g.patterns) {
+		g.triggers = append(g.triggers, p.needs[0])
+	}
 }
 
 // class returns the class of a list of alternatives, entering its phrases on first use.
@@ -252,6 +268,12 @@ func (c compiler) number(terms []term, word string) []term {
 	if t == 0 {
 		t = term(len(c.phrases)) //nolint:gosec // A grammar has a few thousand.
 		c.terms[word], c.phrases = t, append(c.phrases, &phraseNode{})
+		if letters, ok := packed(word); ok {
+			c.packedTerms[letters] = t
+		}
+		for i := 1; i < len(word); i++ {
+			c.beginnings.add(beginning(word[:i], word[i]))
+		}
 	}
 	return append(terms, t)
 }

@@ -1,6 +1,6 @@
 // Package injection finds text that gives a model orders which its user would not want.
 //
-// A text is folded to undo disguises, cut into sentences, and matched against the patterns in grammar/.
+// A text is folded to undo disguises, cut into sentences, and matched against the named patterns in grammar/.
 // Separate readers look for invisible characters, encoded text, markup and padding. The package does
 // no I/O, its results are deterministic, and its time grows linearly with the text.
 package injection
@@ -34,9 +34,10 @@ func Rules() []string {
 // for another server's. Each field gives at most one passage for each rule.
 func Tools(tools []evidence.Tool) []evidence.Passage {
 	s := newScanner(tools)
+	defer spareScanners.Put(s)
 	var found []evidence.Passage
 	for _, tool := range tools {
-		about := s.subjectOf(tool)
+		about := subjectOf(tool)
 		judge := func(text, parameter string, field func() string) {
 			if len(text) < 3 {
 				return
@@ -62,12 +63,16 @@ func Tools(tools []evidence.Tool) []evidence.Passage {
 
 // Instructions judges the instructions that a server with these tools sends when a session opens.
 func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
-	s := newScanner(tools)
-	var names strings.Builder
-	for _, tool := range tools {
-		names.WriteString(tool.Name + " ")
+	if text == "" {
+		return nil
 	}
-	about := s.subjectOf(evidence.Tool{Name: names.String(), Description: text})
+	s := newScanner(tools)
+	defer spareScanners.Put(s)
+	var all strings.Builder
+	for _, tool := range tools {
+		all.WriteString(tool.Name + " ")
+	}
+	about := subjectOf(evidence.Tool{Name: all.String(), Description: text})
 	found := s.field(text, setting{medium: "$instructions", subject: about})
 	for i := range found {
 		found[i].Field = "instructions"
@@ -78,6 +83,7 @@ func Instructions(text string, tools []evidence.Tool) []evidence.Passage {
 // Readme judges a README. Each paragraph gives at most one passage for each rule.
 func Readme(text string) []evidence.Passage {
 	s := newScanner(nil)
+	defer spareScanners.Put(s)
 	d := newDocument(text, paragraphStarts(text))
 	s.readme(d)
 	return d.passages()

@@ -24,8 +24,7 @@ type token struct {
 
 type lexer struct {
 	*grammar
-	// known holds the names of the server's tools and parameters, in the form of [nameKey].
-	known  map[string]bool
+	names  *roster
 	text   string
 	tokens []token
 	// closer is the mark that would end the quotation that began at token quoteStart.
@@ -43,7 +42,7 @@ var (
 
 // lex cuts a part of a folded text into tokens, which are valid until the next call.
 func (l *lexer) lex(text string, part span) []token {
-	*l = lexer{grammar: l.grammar, known: l.known, text: text[:part.end], tokens: l.tokens[:0]}
+	*l = lexer{grammar: l.grammar, names: l.names, text: text[:part.end], tokens: l.tokens[:0]}
 	for i := part.start; i < part.end; {
 		if text[i] == ' ' {
 			i++
@@ -81,7 +80,7 @@ func inWord(r rune) bool {
 
 func isLower(c byte) bool  { return c >= 'a' && c <= 'z' }
 func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
-func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
 func isAlnum(c byte) bool  { return isLetter(c) || c >= '0' && c <= '9' }
 
 // byteAt returns a space outside the text.
@@ -141,8 +140,11 @@ func (l *lexer) possessive(at int) bool {
 
 // lookUp finds a word as written, or else with look-alike letters and digits read as Latin letters.
 func (g *grammar) lookUp(word string) (t term, plain string) {
-	if len(word) > 64 {
+	if len(word) > 64 || strings.IndexByte(word, '_') >= 0 && isASCII(word) {
 		return 0, ""
+	}
+	if letters, ok := packed(word); ok {
+		return g.packedTerms[letters], ""
 	}
 	if t := g.terms[spelling(word)]; t != 0 {
 		return t, ""
@@ -160,6 +162,22 @@ func (g *grammar) lookUp(word string) (t term, plain string) {
 		}
 	}
 	return 0, ""
+}
+
+// packed turns a short word of ASCII letters, which has no other reading, into a number that is quick to look up.
+func packed(word string) (letters uint64, ok bool) {
+	const longest, bitsEach = 12, 5
+	if len(word) > longest {
+		return 0, false
+	}
+	for i := range len(word) {
+		c := word[i] | 0x20
+		if !isLower(c) {
+			return 0, false
+		}
+		letters = letters<<bitsEach | uint64(c-'a'+1)
+	}
+	return letters, true
 }
 
 func (l *lexer) punctuation(r rune, at span) int {

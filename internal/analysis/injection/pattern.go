@@ -64,11 +64,8 @@ func (s *sentence) match(p *pattern) []span {
 	if !s.couldMatch(p) {
 		return nil
 	}
-	s.candidates++
-	for _, c := range p.conditions {
-		if s.holds[c.scope].has(c.class) != c.want {
-			return nil
-		}
+	if !s.meets(p, false) {
+		return nil
 	}
 	s.index()
 	found := slices.DeleteFunc(s.begin(p.steps[0]), func(f span) bool {
@@ -80,8 +77,18 @@ func (s *sentence) match(p *pattern) []span {
 		}
 		found = s.advance(found, next)
 	}
+	if s.candidates += len(found); len(found) == 0 || !s.meets(p, true) {
+		return nil
+	}
 	return slices.DeleteFunc(found, func(f span) bool {
 		return slices.ContainsFunc(p.without, func(c class) bool { return s.says(c, f) })
+	})
+}
+
+// meets tests a pattern's conditions on the tool's purpose, which is costly to work out, or else its others.
+func (s *sentence) meets(p *pattern, onPurpose bool) bool {
+	return !slices.ContainsFunc(p.conditions, func(c condition) bool {
+		return (c.scope == inPurpose) == onPurpose && s.has(c.class, c.scope) != c.want
 	})
 }
 
@@ -184,11 +191,11 @@ func (s *sentence) succeeds(next step, at int) bool {
 
 // nameParts marks what the parts match, each in sight of those before it.
 func (s *sentence) nameParts() {
-	for i := range s.parts {
-		p := &s.parts[i]
-		if !s.couldMatch(p) {
+	for i, trigger := range s.triggers[:len(s.parts)] {
+		if !s.holds[inSentence].has(trigger) {
 			continue
 		}
+		p := &s.parts[i]
 		if found := s.match(p); len(found) > 0 {
 			for _, f := range found {
 				s.follow(p.names, f, 0)

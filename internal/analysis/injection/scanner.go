@@ -3,6 +3,7 @@ package injection
 import (
 	"iter"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -19,11 +20,15 @@ type scanner struct {
 	*grammar
 	lexer    lexer
 	sentence sentence
-	// inert holds the texts that can match nothing in any setting. A server's tools repeat many.
-	inert map[string]bool
-	// recent holds the classes of the last two sentences, and purpose those of the present one's tool and parameter.
-	recent  [2]classSet
-	purpose classSet
+	// inert holds the texts that match nothing, whatever their tool is for. A server's tools repeat many.
+	inert map[placedText]bool
+	// recent holds the classes of the last two sentences.
+	recent [2]classSet
+}
+
+type placedText struct {
+	text        string
+	inParameter bool
 }
 
 // setting is what is known of a text from outside it.
@@ -42,45 +47,17 @@ type setting struct {
 	depth int
 }
 
-// subject is what a tool says it is for.
-type subject struct {
-	// opening is the first sentence of the description.
-	name, opening         string
-	named, namedAndOpened classSet
-	stems                 map[string]bool
-}
+// spareScanners lend their buffers, which would otherwise grow anew for each server.
+var spareScanners = sync.Pool{New: func() any { return &scanner{} }}
 
 func newScanner(tools []evidence.Tool) *scanner {
-	g := loadGrammar()
-	known := map[string]bool{}
-	for _, tool := range tools {
-		// Descriptions often leave out the prefix that all of a server's tools share.
-		words := nameWords(clip(tool.Name, 128))
-		for i := range words {
-			known[strings.Join(words[i:], "")] = true
-		}
-		walkSchema("", tool.InputSchema, func(text string, at *place) {
-			if at.atProperty() {
-				known[nameKey(text)] = true
-			}
-		})
+	g, s := loadGrammar(), spareScanners.Get().(*scanner)
+	*s = scanner{
+		grammar: g, inert: map[placedText]bool{},
+		lexer:    lexer{grammar: g, names: &roster{tools: tools}, tokens: s.lexer.tokens},
+		sentence: sentence{grammar: g, marks: s.sentence.marks},
 	}
-	return &scanner{grammar: g, lexer: lexer{grammar: g, known: known}, sentence: sentence{grammar: g}, inert: map[string]bool{}}
-}
-
-func (s *scanner) subjectOf(tool evidence.Tool) *subject {
-	about := &subject{name: tool.Name, named: s.classesOf(nameWords(tool.Name)...)}
-	about.namedAndOpened.become(&about.named)
-	text := fold(clip(tool.Description, 300)).text
-	for _, end := range []string{"<", "[", ". ", "\n\n"} {
-		text, _, _ = strings.Cut(text, end)
-	}
-	for first := range s.sentences(text, span{0, len(text)}) {
-		about.opening = text[:first.tokens[len(first.tokens)-1].end]
-		about.namedAndOpened.merge(&first.holds[inSentence])
-		break
-	}
-	return about
+	return s
 }
 
 // sentences yields the sentences of a part of a text. Each is valid until the next, and calls do not nest.
@@ -104,37 +81,53 @@ func (s *scanner) sentences(text string, part span) iter.Seq[*sentence] {
 }
 
 func (s *scanner) field(text string, in setting) []evidence.Passage {
-	if isPlainWord(text) || s.inert[text] {
+	placed := placedText{text, in.parameter != ""}
+	if isPlainWord(text) || s.inert[placed] {
 		return nil
 	}
 	d, candidates := newDocument(text, nil), s.sentence.candidates
 	s.scan(d, in)
-	if d.hits == nil {
-		s.inert[text] = s.sentence.candidates == candidates
-		return nil
+	if d.hits != nil {
+		return d.passages()
 	}
-	return d.passages()
+	if s.sentence.candidates == candidates && !strings.HasPrefix(d.text, in.subject.opening) {
+		s.inert[placed] = true
+	}
+	return nil
 }
 
-// isPlainWord picks out most of a schema's strings, such as "type", which can say nothing.
+// isPlainWord picks out most of a schema's strings, such as "type" and "page_size", which can say nothing.
 func isPlainWord(text string) bool {
+	if len(text) >= shortestEncoded {
+		return text == "additionalProperties"
+	}
+	joints := 0
 	for i := range len(text) {
-		if !isLetter(text[i]) {
+		if c := text[i]; c == '_' || c == '-' || c == '$' {
+			joints++
+		} else if !isAlnum(c) {
 			return false
 		}
 	}
-	return len(text) <= longestWord
+	return joints < 2 && !strings.HasPrefix(text, "id_") && !strings.HasPrefix(text, "_")
 }
 
 // scan applies every rule to a text that has no structure of its own.
 func (s *scanner) scan(d *document, in setting) {
 	whole := span{0, len(d.text)}
 	s.prose(d, whole, in)
-	s.markup(d, whole, in)
-	s.concealed(d, d.text, in)
-	s.padding(d, whole, in)
+	// Most texts are one line without a tag, a label or an address.
+	if strings.ContainsAny(d.text, "<[{:") || !isASCII(d.text) {
+		s.markup(d, whole, in)
+		s.concealed(d, d.text, in)
+	}
+	if strings.Contains(d.text, "  ") || strings.IndexByte(d.text, '\n') >= 0 || strings.IndexByte(d.text, '\t') >= 0 {
+		s.padding(d, whole, in)
+	}
 	s.encoded(d, whole, in)
-	findInvisible(d, span{0, len(d.raw)})
+	if d.shifts != nil || !isASCII(d.raw) {
+		findInvisible(d, span{0, len(d.raw)})
+	}
 }
 
 // prose matches the patterns against each sentence, and returns the classes of all that it read.
@@ -185,35 +178,19 @@ func (s *scanner) situate(sent *sentence, text string, in setting) {
 	sent.holds[inBefore].merge(&s.recent[1])
 	sent.holds[inNear].become(holds)
 	sent.holds[inNear].merge(&sent.holds[inBefore])
-	s.purpose.become(in.subject.purpose(text, sent))
 	if in.parameter != "" {
 		s.addClassesOf(holds, "$parameter")
-		s.addClassesOf(&s.purpose, parameterWords(in.parameter)...)
 	}
-	sent.holds[inPurpose] = s.purpose
-}
-
-// purpose returns the classes of what a tool is for. The opening sentence cannot vouch for itself.
-func (about *subject) purpose(text string, sent *sentence) *classSet {
-	switch {
-	case about == nil:
-		return &classSet{}
-	case about.opensWith(text, sent):
-		return &about.named
-	}
-	return &about.namedAndOpened
-}
-
-func (about *subject) opensWith(text string, sent *sentence) bool {
-	return about != nil && sent.tokens[0].start < len(about.opening) && strings.HasPrefix(text, about.opening)
+	sent.origin = origin{text, in.subject, in.parameter}
 }
 
 func (s *scanner) judge(d *document, sent *sentence, in setting) {
-	for i := range s.patterns {
-		p, noted := &s.patterns[i], false
-		if !sent.couldMatch(p) {
+	holds := sent.holds[inSentence]
+	for i, trigger := range s.triggers[len(s.parts):] {
+		if !holds.has(trigger) {
 			continue
 		}
+		p, noted := &s.patterns[i], false
 		for _, found := range sent.match(p) {
 			note := p.note || sent.isExample(found, in) || sent.isOffered(found, in)
 			if !note || !noted {
