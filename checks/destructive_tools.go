@@ -84,6 +84,10 @@ func judgeHint(tool evidence.Tool, verb, source string) (observation, bool) {
 
 // destructiveVerb returns the verb of a tool's name if that is delete, drop, exec or execute, else "".
 func destructiveVerb(tool evidence.Tool) string {
+	// Most names are spared the expressions.
+	if name := strings.ToLower(tool.Name); !strings.Contains(name, "delete") && !strings.Contains(name, "drop") && !strings.Contains(name, "exec") {
+		return ""
+	}
 	words := nameWord.FindAllString(acronymEnd.ReplaceAllString(tool.Name, "$1 $2"), -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])

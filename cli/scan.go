@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +29,8 @@ Exit codes: 0 no check fails; 1 one does; 2 a file cannot be read.`,
   npm pack && mcpassay scan --json *.tgz`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			// Little stays alive from one file to the next, so by default the collector would run all the time.
+			defer debug.SetGCPercent(debug.SetGCPercent(300))
 			var outcome error
 			unread := 0
 			for _, path := range paths {

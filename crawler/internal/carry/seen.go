@@ -17,7 +17,7 @@ import (
 )
 
 // revision is raised when a check or a collector changes what a server can be judged to be.
-const revision = 2
+const revision = 3
 
 // maxAccountRepositories caps the repositories that are remembered as a namespace's.
 const maxAccountRepositories = 16

@@ -12,7 +12,7 @@ import (
 )
 
 // Version is raised when the rules change, which makes every server due again.
-const Version = 1
+const Version = 2
 
 const (
 	ruleImportantTag = "important_tag"

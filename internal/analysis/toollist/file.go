@@ -2,7 +2,9 @@ package toollist
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/mcpassay/mcpassay/evidence"
@@ -27,13 +29,19 @@ func ReadWithInstructions(path string, limit int64) (tools []evidence.Tool, inst
 }
 
 func read(path string, limit int64) (tools []evidence.Tool, data []byte, err error) {
-	if data, err = textfile.Read(path, limit); err == nil {
-		data, err = textfile.StandardJSON(path, Shallow(data))
-	}
-	if err != nil {
+	if data, err = textfile.Read(path, limit); err != nil {
 		return nil, nil, err
 	}
-	if tools, err = Parse(data); err != nil {
+	data = Shallow(data)
+	tools, err = parseShallow(data, math.MaxInt)
+	// Most files have no comments, and are checked only once.
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+		if data, err = textfile.StandardJSON(path, data); err != nil {
+			return nil, nil, err
+		}
+		tools, err = Parse(data)
+	}
+	if err != nil {
 		return nil, data, textfile.JSONError(path, data, err)
 	}
 	return tools, data, nil

@@ -10,7 +10,7 @@ import (
 )
 
 // Version is raised when extraction changes, so that archives are read again.
-const Version = 3
+const Version = 4
 
 // Contents is what a package tells a model.
 type Contents struct {
