@@ -232,7 +232,7 @@ func (b *tab) axe() {
 		scheme, width := []string{"light", "dark"}[i%2], []int64{360, 1280}[i/2]
 		b.do(chromedp.EmulateViewport(width, 800))
 		send(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-		found := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + " " + v.nodes.map(n => n.target)))`)
+		found := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.map(v => v.id + " " + v.nodes.map(n => n.target)))`)
 		// A card clips what overflows it, so its parts are measured as well as the page.
 		wide := b.eval(`[document.documentElement, ...document.querySelectorAll(".card")].some(e => e.scrollWidth > e.clientWidth)`)
 		if found != "" || wide != "false" {

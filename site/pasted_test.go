@@ -31,6 +31,8 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		weather  = "Skylark Weather | Not verified 85 | Matches "
 		unlisted = " is not listed, so it has not been checked."
 		unproved = ". This listing is not shown to own it."
+		anvil    = "npm:@example/anvil-mcp"
+		flagged  = " has not been checked. The checked version is 1.4.2: Verified. Some of its versions have a critical finding. | Anvil | Not checked | Matches "
 		like     = unlisted + " It is named like npm:@example/notes-mcp, but it is a different package."
 	)
 	cases := []struct{ text, address, want string }{
@@ -44,6 +46,12 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		{"npx @example/notes-mcp@next", "npm:@example/notes-mcp@next", "next is a range or a tag, so it may run any of several versions of npm:@example/notes-mcp. " +
 			"The checked version is 1.4.2: Verified. | Harbour Notes | Matches npm:@example/notes-mcp@next"},
 		{"uvx --python 3.12 --from ABACUS.tools[all]==2.0.0 abacus", "pypi:abacus-tools@2.0.0", "Abacus | Verified 100 | Matches pypi:abacus-tools@2.0"},
+		// Only an advisory's range tells of these versions.
+		{"npx @example/anvil-mcp@0.10.3", anvil + "@0.10.3", "Anvil | Not verified | Matches " + anvil + "@0.10.3"},
+		{"npx @example/anvil-mcp@0.11.0", anvil + "@0.11.0", "Version 0.11.0 of " + anvil + flagged + anvil + "@0.11.0"},
+		{"npx @example/anvil-mcp@0.12.0", anvil + "@0.12.0", "Version 0.12.0 of " + anvil + flagged + anvil + "@0.12.0"},
+		{"npx @example/anvil-mcp@0.9.0-rc.1", anvil + "@0.9.0-rc.1", "Version 0.9.0-rc.1 of " + anvil + flagged + anvil + "@0.9.0-rc.1"},
+		{"npx --registry https://npm.example @example/notes-mcp", "", ""},
 		// A Verified listing names this package too.
 		{"npx @example/weather-mcp", "npm:@example/weather-mcp", weather + "npm:@example/weather-mcp@1.4.2"},
 		{"git@github.com:Example/Weather.git", "git:github.com/example/weather", weather + "git:github.com/example/weather"},
@@ -55,6 +63,8 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 			"example.com/kiln | Not enough data | Matches oci:images.example/example/kiln" + unproved},
 		{"npx mcp-remote https://me:SECRET@tides.example/mcp/?key=SECRET", "https://tides.example/mcp", "Tide Tables | Not enough data | Matches https://tides.example/mcp" + unproved},
 		{"https://gate.example/mcp?key=SECRET&server=abacus", "https://gate.example/mcp?server=abacus", "Abacus | Verified 100 | Matches https://gate.example/mcp?server=abacus" + unproved},
+		{"https://gate.example/mcp?server=abacus&tenant=sluice", "https://gate.example/mcp?tenant=sluice",
+			"Sluice | Not verified 100 | Matches https://gate.example/mcp?tenant=sluice" + unproved},
 		{"https://hub.example/Abacus2026/mcp", "https://hub.example/Abacus2026/mcp", "Abacus | Verified 100 | Matches https://hub.example/Abacus2026/mcp" + unproved},
 		{"https://hub.example/SECRET/mcp", "https://hub.example/***/mcp", "https://hub.example/***/mcp" + unlisted +
 			" | Abacus | Not what you asked for: https://hub.example/Abacus2026/mcp | Borrower | Not what you asked for: https://hub.example/***/mcp"},
@@ -81,6 +91,34 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		}
 		b.search("./notes --key SECRET")
 		contains(t, "the status", b.eval(status), "names no published package")
+	})
+}
+
+func TestBrowserLendsNoVerdict(t *testing.T) {
+	browse(t, searchFolder(t), func(_ *testing.T, b *tab) {
+		b.open("")
+		for text, want := range map[string]string{
+			"famous/project": "git:github.com/famous/project has no verdict of its own. That a listing names it says nothing about it. | " +
+				"Borrower | Only names git:github.com/famous/project",
+			"weather.example/mcp": "Skylark Weather | Not verified | Matches https://weather.example/mcp. This listing is not shown to own it. | " +
+				"Borrower | Only names https://weather.example/mcp",
+			`{"mcpServers": {"a": {"command": "npx", "args": ["@example/notes-mcp"]}, "b": {"command": "./b"}}}`: "Servers in this config that name nothing " +
+				"which can be looked up: 1. No answer here is about them. | Harbour Notes | Verified 94 | Matches npm:@example/notes-mcp@1.4.2",
+		} {
+			b.search(text)
+			b.expect(answer, want)
+		}
+	})
+}
+
+func TestBrowserKeepsOnlyPlainWordsForAReload(t *testing.T) {
+	browse(t, searchFolder(t), func(_ *testing.T, b *tab) {
+		for text, kept := range map[string]string{"unheard of": "unheard of", "notes sk-4f9c2d17be3a5c80": ""} {
+			b.open("")
+			b.search(text)
+			b.do(chromedp.Reload())
+			b.expect(`document.querySelector("#q").value + location.search`, kept)
+		}
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/site/internal/fixture"
 )
 
@@ -84,12 +85,24 @@ func searchFolder(t testing.TB) string {
 			r.Listing.Packages[0].Name, r.Listing.Repository = "@example/weather-mcp", "https://github.com/famous/project"
 			r.Latest().Packages[0] = evidence.Release{Registry: evidence.NPM, Name: "@example/weather-mcp", Version: "1.4.2"}
 			r.Latest().Repository.URL, r.Latest().RepositoryLink = r.Listing.Repository, evidence.LinkUnconfirmed
-			r.Listing.Remotes[0].URL = "https://hub.example/***/mcp"
+			r.Listing.Remotes = []evidence.Remote{{URL: "https://hub.example/***/mcp"}, {URL: "https://weather.example/mcp"}}
 		})
 		add("example.com/abacus", "Abacus", func(r *evidence.Record) {
 			r.Listing.Packages[0] = evidence.Package{Registry: evidence.PyPI, Name: "Abacus_Tools"}
 			r.Latest().Packages[0] = evidence.Release{Registry: evidence.PyPI, Name: "Abacus_Tools", Version: "2.0", NamesServer: true}
 			r.Listing.Remotes = []evidence.Remote{{URL: "https://hub.example/Abacus2026/mcp"}, {URL: "https://gate.example/mcp?server=abacus&key={key}"}}
+		})
+		add("example.com/anvil", "Anvil", func(r *evidence.Record) {
+			r.Subjects = subject.Claims(r)
+			claim := &r.Subjects[slices.IndexFunc(r.Subjects, func(c evidence.Claim) bool { return c.Kind == evidence.NPM })]
+			claim.AdvisedAt = fixture.Now
+			claim.Advisories = []evidence.Advisory{{ID: "MAL-1", Ranges: []evidence.Range{{Introduced: "0.9.0", Fixed: "0.12.0"}}, Except: []string{"0.11.0"}}}
+		})
+		add("example.com/sluice", "Sluice", func(r *evidence.Record) {
+			r.Listing.Remotes = []evidence.Remote{{URL: "https://gate.example/mcp?tenant=sluice"}}
+			r.Subjects = subject.Claims(r)
+			claim := &r.Subjects[slices.IndexFunc(r.Subjects, func(c evidence.Claim) bool { return c.Kind == subject.Remote })]
+			claim.Findings = []evidence.Finding{{Check: "hidden_instructions", ID: "hidden_instructions:1", At: fixture.Now}}
 		})
 		add("example.com/long", longTitle, func(*evidence.Record) {})
 		add("example.com/gone", "Gone Bad", func(r *evidence.Record) {
@@ -129,7 +142,9 @@ func TestBrowserTyping(t *testing.T) {
 		b.search("Lantern MCP server")
 		b.expect(shown("#results li > div > code"), "example.zzz/light | example.aaa/first | example.aab/relayed | example.aac/lantern-extras")
 		b.search("abacus_tools")
-		b.expect(shown("#results .matched"), "Matches pypi:abacus-tools")
+		b.expect(shown("#results .matched"), "Matches pypi:abacus-tools@2.0")
+		b.search("abacus2026")
+		b.expect(shown("#results .matched"), "Its listing names https://hub.example/Abacus2026/mcp")
 		b.search("gone bad")
 		b.expect(shown("#results .critical"), "Critical finding · Delisted")
 	})
@@ -289,6 +304,13 @@ func TestBrowserAccessibilityOfSearch(t *testing.T) {
 		b.open(path + "?publisher=domain")
 		b.search("npm:@example/notes_mcp ; npm:@example/notes-mcp@9.9.9 ; git:github.com/famous/project ; npm:" + strings.Repeat("w", 200) + " ; https://borrower.example/mcp")
 		b.axe()
+		b.expect(`[...document.querySelectorAll("#search select")].filter(select => {
+			const before = select.offsetWidth;
+			Object.assign(select.style, {flex: "none", fieldSizing: "content"});
+			const clipped = select.offsetWidth > before;
+			select.removeAttribute("style");
+			return clipped;
+		}).map(select => select.name)`, "")
 	}
 	b.open("?q=lantern&publisher=gateway")
 	b.expect(shown("#clear"), "Clear the filters")

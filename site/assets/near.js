@@ -39,12 +39,19 @@ export function nearPackages(packages, key) {
   return [...same, ...edited, ...rescoped].filter((other) => other !== key).slice(0, MOST);
 }
 
+// readings returns the keys that a bare name, such as "notes-mcp" or "notes.example/mcp", may stand for. A single word is only a word.
+export function readings(name) {
+  if (!/^\S+[-_./]\S+$/.test(name)) return [];
+  const lower = name.toLowerCase();
+  return ["npm:" + name, "pypi:" + lower.replace(/[-_.]+/g, "-"), "cargo:" + lower.replaceAll("_", "-"), "nuget:" + lower, "oci:" + lower,
+    "git:github.com/" + lower, "https://" + name.replace(/\/+$/, "")];
+}
+
 // misspelt returns the packages that a bare name, such as "notes_mcp", differs from only in case and separators.
 // It is no misspelling if some package or server is really so named.
 export function misspelt({ packages, servers }, name) {
   if (!/^[\w.-]+$/.test(name) || !/[-_.]./.test(name)) return [];
-  const whole = skeleton(name), alike = packages.filter((p) => p.whole === whole).map((p) => p.key), lower = name.toLowerCase();
-  const real = ["npm:" + name, "pypi:" + lower.replace(/[-_.]+/g, "-"), "cargo:" + lower.replaceAll("_", "-"), "nuget:" + lower, "oci:" + lower];
+  const whole = skeleton(name), alike = packages.filter((p) => p.whole === whole).map((p) => p.key), real = readings(name);
   const isReal = () => alike.some((key) => real.includes(key)) || servers.some((s) => s.title === name || s.name.endsWith("/" + name));
   return alike.length && !isReal() ? alike.slice(0, MOST) : [];
 }

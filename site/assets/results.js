@@ -48,9 +48,9 @@ export function painter(form, texts) {
     return link;
   }
 
-  function warning({ code: kind, name, version, checked, flagged, near = [] }) {
+  function warning({ code: kind, name = "", count, version, checked, flagged, near = [] }) {
     const values = {
-      name: code(name), version: code(short(version ?? "")), near: near.flatMap((key, i) => i ? [texts.comma, searchFor(key)] : searchFor(key)),
+      count: String(count), name: code(name), version: code(short(version ?? "")), near: near.flatMap((key, i) => i ? [texts.comma, searchFor(key)] : searchFor(key)),
       checked: checked && code(short(checked.version)), verdict: checked && label("verdict", checked.verdict),
     };
     const sentences = [texts[kind], checked && texts.checked, flagged && texts.flagged].filter(Boolean);

@@ -1,11 +1,13 @@
 // The search form: what is asked, what is shown, and what the address keeps of it.
-import { misspelt, packagesOf } from "./near.js";
+import { misspelt, packagesOf, readings } from "./near.js";
 import { fill, painter } from "./results.js";
 import { findWords, matchedKey, prepare } from "./words.js";
 
 const FIRST_ROWS = 10, MORE_ROWS = 50, MAX_WORDS_LENGTH = 300, MAX_TITLE = 59;
 // CODE matches what is in commands and configs, and not in names.
 const CODE = /[{}=\n\\`$]|(^|\s)--?[a-z]|:\/\//i;
+
+const isPlain = (text) => text.split(/[\s-]+/).every((word) => /^\p{L}{1,20}\d{0,2}$/u.test(word));
 
 // once remembers what a function has fetched for each argument, unless it failed.
 function once(get) {
@@ -17,19 +19,29 @@ function once(get) {
 }
 
 // find answers a text. Its query is what may go into the address: identities, or words that are public since a server holds them.
+// Its matches are servers, or hits, which hold a server and the answer for one subject. Its others are hits that are no match.
 async function find(index, text, load) {
   if (/[^\p{L}\p{N}]/u.test(text)) {
-    const { identities, findSubjects } = await import("./subjects.js");
-    const ids = identities(text), answer = ids.length && await findSubjects(index, ids, load);
-    if (answer && (answer.matches || !index.named.has(text))) return answer;
+    const answer = await (await import("./subjects.js")).findSubjects(index, [text], load);
+    if (answer && (answer.matches.length || !index.named.has(text))) return answer;
   }
-  if (CODE.test(text) || text.length > MAX_WORDS_LENGTH) return { query: "", servers: [], untraced: true };
+  if (CODE.test(text) || text.length > MAX_WORDS_LENGTH) return { query: "", matches: [], untraced: true };
   let servers = findWords(index, text);
   // The index has only the beginning of a long title.
   if (!servers.length && text.length > MAX_TITLE) servers = findWords(index, text = text.slice(0, MAX_TITLE));
   const near = misspelt(index, text);
-  if (near.length) return { query: text, servers: servers.filter((s) => !s.keys.some((key) => near.includes(key))), notes: [{ code: "near", name: text, near }] };
-  return { query: servers.length ? text : "", servers };
+  if (near.length) return { query: text, matches: servers.filter((s) => !s.keys.some((key) => near.includes(key))), notes: [{ code: "near", name: text, near }] };
+  const keys = index.named.has(text) ? [] : readings(text).filter((key) => index.naming.has(key));
+  if (keys.length) return { ...await findNamed(index, keys, servers, load), query: text };
+  return servers.length ? { query: text, matches: servers } : { query: "", matches: [], words: isPlain(text) ? text : undefined };
+}
+
+// findNamed puts the answers for some subjects before other servers. A listing that only names one must not lend it a verdict.
+async function findNamed(index, keys, servers, load) {
+  const { matches = [], notes } = await (await import("./subjects.js")).findSubjects(index, keys, load) ?? {};
+  const answering = new Set(matches.map((hit) => hit.server)), naming = new Map(keys.flatMap((key) => index.naming.get(key).map((s) => [s, key])));
+  const others = [...naming].filter(([server]) => !answering.has(server)).map(([server, matched]) => ({ server, matched, answer: {}, remark: "names" }));
+  return { matches: matches.concat(servers.filter((s) => !answering.has(s) && !naming.has(s))), others, notes };
 }
 
 export function start(form, read) {
@@ -57,25 +69,26 @@ export function start(form, read) {
   function show(answer, text, { verdict, kind, publisher }, count) {
     const bit = kind ? 1 << index.kinds.indexOf(kind) : -1;
     const passes = (s, standing) => (!verdict || standing === verdict) && s.kinds & bit && (!publisher || s.proof === publisher);
-    const all = answer.servers ?? answer.hits;
-    hits = !verdict && !kind && !publisher ? all : all.filter(answer.servers ? (s) => passes(s, s.verdict) : (hit) => passes(hit.server, hit.answer.verdict));
-    hitAt = answer.servers ? (server) => ({ server, answer: server, matched: text && matchedKey(server, text) }) : (hit) => hit;
+    const passing = (all) => verdict || kind || publisher ? all.filter((m) => passes(m.server ?? m, (m.answer ?? m).verdict)) : all;
+    const passed = passing(answer.matches);
+    hits = answer.others ? passed.concat(passing(answer.others)) : passed;
+    hitAt = (m) => m.server ? m : { server: m, answer: m, matched: text && matchedKey(m, text), remark: "lists" };
     showUpTo(count);
     notes.replaceChildren(...(answer.notes ?? []).map(paint.warning));
 
-    const matches = answer.servers ? hits.length : hits.filter((hit) => answer.hits.indexOf(hit) < answer.matches).length;
-    const hidden = text ? (answer.matches ?? all.length) - matches : 0;
+    const matches = passed.length, hidden = text ? answer.matches.length - matches : 0;
     const say = (key, n) => fill(texts[key], { count: n.toLocaleString("en") }).join("");
     const none = answer.untraced ? texts.untraced : !text ? texts.empty : answer.notes ? texts.unmatched : texts.none;
     status.textContent = [matches && say("found", matches), hidden && say(hidden === 1 ? "hidesOne" : "hides", hidden)].filter(Boolean).join(" · ") || none;
     clear.hidden = !hidden;
   }
 
-  function remember(query, filters) {
+  // Words that no server holds stay out of the address, and so from the host. The tab keeps them for a reload.
+  function remember({ query, words }, filters) {
     const chosen = Object.entries({ q: query, ...filters }).filter(([, value]) => value);
     const search = chosen.length ? "?" + new URLSearchParams(chosen) : "";
     for (const link of document.querySelectorAll(".language")) link.search = search;
-    if (search !== location.search) history.replaceState(null, "", location.pathname + search);
+    if (search !== location.search || words !== history.state?.words) history.replaceState(words ? { words } : null, "", location.pathname + search);
   }
 
   // update answers what the form holds. place is how far down the results the reader had come.
@@ -85,7 +98,7 @@ export function start(form, read) {
     browse.hidden = !idle;
     if (idle || !index) [found.hidden, status.textContent] = [true, idle ? hint : texts.loading];
     found.ariaBusy = !idle;
-    if (idle) return remember("", filters);
+    if (idle) return remember({}, filters);
     let answer;
     try {
       answer = await find(index = await loadIndex(), text, load);
@@ -96,9 +109,9 @@ export function start(form, read) {
     [found.ariaBusy, found.hidden, browse.hidden] = [false, !answer, Boolean(answer)];
     if (!answer) return void (status.textContent = texts.failed);
     show(answer, text, filters, place?.rows ?? FIRST_ROWS);
-    if (place) scrollTo(0, place.top);
+    if (place?.rows) scrollTo(0, place.top);
     // Last, since a browser may refuse too many of these in a row.
-    remember(answer.query, filters);
+    remember(answer, filters);
   }
 
   const keepPlace = () => history.replaceState({ rows: results.children.length, top: scrollY }, "");

@@ -40,7 +40,7 @@ function takeHanded() {
 function setUpSearch(form) {
   const [box, status] = [document.getElementById("q"), document.getElementById("status")];
   const read = reader(box), asked = new URLSearchParams(location.search);
-  read(takeHanded() || asked.get("q"));
+  read(takeHanded() || asked.get("q") || history.state?.words);
   for (const select of form.querySelectorAll("select")) {
     select.value = asked.get(select.name) ?? "";
     select.selectedIndex = Math.max(select.selectedIndex, 0);

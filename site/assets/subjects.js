@@ -1,5 +1,6 @@
 // The search for what was pasted. The answers are those of audit, which the build has worked out for each version.
 import { identify } from "./trace.js";
+import { servers } from "./trace-config.js";
 import { nearPackages } from "./near.js";
 import { holding } from "./words.js";
 
@@ -10,7 +11,7 @@ const UNVERSIONED = ["remote", "git", "mcpb"];
 
 const baseOf = (key) => key.replace(/[?#].*/, "");
 
-export function identities(text) {
+function identities(text) {
   const parts = text.split(BETWEEN);
   return parts.every((part) => /^[a-z]+:\S/.test(part)) ? parts.flatMap((part) => identify(part)) : identify(text);
 }
@@ -33,7 +34,9 @@ async function lookUp(id, load) {
   }
   const query = new URLSearchParams(id.query), fixed = (s) => new URLSearchParams(s.rest);
   const fits = (s) => [...fixed(s).keys()].every((name) => query.has(name) && query.getAll(name).join() === fixed(s).getAll(name).join());
-  const subjects = all.filter(fits).sort((a, b) => [...fixed(b)].length - [...fixed(a)].length).slice(0, 1);
+  // Adding another listing's parameter must not hide a finding.
+  const accused = (s) => Number(s.flagged === true || s.withheld === true);
+  const subjects = all.filter(fits).sort((a, b) => accused(b) - accused(a) || [...fixed(b)].length - [...fixed(a)].length).slice(0, 1);
   // A listed address is public, whatever it looks like. Any other loses its query and what may be a token.
   const name = subjects[0]?.key ?? id.name;
   return { id, name, text: name, subjects };
@@ -42,15 +45,28 @@ async function lookUp(id, load) {
 // normal spells a version so that those which an ecosystem takes for one are equal.
 const normal = (kind, version) => kind === "pypi" || kind === "nuget" ? version.toLowerCase().replace(/(\.0+)+(?=$|[^.\d])/, "") : version;
 
+const NUMBERS = /^\d{1,15}(\.\d{1,15})*$/;
+
+// order compares two versions that are only numbers, which all ecosystems order alike. For any other it is NaN, which accuses nothing.
+function order(a, b) {
+  if (!NUMBERS.test(a) || !NUMBERS.test(b)) return NaN;
+  const [x, y] = [a.split("."), b.split(".")];
+  return (x.length > y.length ? x : y).map((_, i) => (x[i] ?? 0) - (y[i] ?? 0)).find(Boolean) ?? 0;
+}
+
+const covers = ({ introduced, fixed, last }, version) =>
+  (!introduced || order(version, introduced) >= 0) && (!fixed || order(version, fixed) < 0) && (!last || order(version, last) <= 0);
+
 // answerFor returns a subject's answer for a version, which has no verdict unless that version has one, and what to warn of.
 function answerFor(subject, { kind, version }) {
   const [unpinned] = subject.answers, pinned = version !== "" && version !== "latest";
   if (UNVERSIONED.includes(kind)) return { answer: unpinned, warning: pinned && "whole" };
   const own = pinned ? subject.answers.find((a) => a.version && normal(kind, a.version) === normal(kind, version)) : unpinned;
   if (own?.verdict) return { answer: own };
-  if (subject.other) return { answer: subject.other, warning: !subject.answers.some((a) => a.version) && kind === "oci" && "whole" };
+  if (!own && subject.other) return { answer: subject.other, warning: !subject.answers.some((a) => a.version) && kind === "oci" && "whole" };
   const isOne = !pinned || kind === "oci" || (kind === "npm" || kind === "cargo" ? /^\d+\.\d+\.\d+\S*$/ : /^\d[\w.!+-]*$/).test(version);
-  return { answer: {}, warning: isOne ? "version" : "range", checked: subject.answers.find((a) => a.verdict && a.version) };
+  if (!own && isOne && subject.ranges?.some((range) => covers(range, version))) return { answer: { verdict: "not_verified", critical: true } };
+  return { answer: {}, warning: isOne ? "version" : "range", checked: subject.answers.find((a) => a.version && a.verdict && a.verdict !== "pending") };
 }
 
 function matchesOf(index, { id, subjects }, notes) {
@@ -79,13 +95,18 @@ function othersOf(index, { id, name: key }, notes) {
   return others;
 }
 
-// findSubjects answers for each identity. Its query holds nothing but them.
-export async function findSubjects(index, ids, load) {
+// findSubjects answers for each identity in some texts, if they hold any. Its query holds nothing but them.
+export async function findSubjects(index, texts, load) {
+  const ids = texts.flatMap(identities);
+  if (!ids.length) return undefined;
   const asked = new Map((await Promise.all(ids.map((id) => lookUp(id, load)))).map((target) => [target.text, target]));
   const notes = [], matches = [], others = [];
   for (const target of asked.values()) {
     if (target.subjects.length) matches.push(...matchesOf(index, target, notes));
     else others.push(...othersOf(index, target, notes));
   }
-  return { query: [...asked.keys()].join(BETWEEN), hits: [...matches, ...others], matches: matches.length, notes };
+  // Silence about a part of a config would pass for approval of the whole.
+  const untraced = (servers(texts[0])?.length ?? 0) - ids.length;
+  if (untraced > 0) notes.push({ code: "rest", count: untraced });
+  return { query: [...asked.keys()].join(BETWEEN), matches, others, notes };
 }

@@ -106,13 +106,11 @@ function scorer(index, text, folded, words) {
   const cores = core(folded) ? [...new Set([core(folded), words.join("")])] : [""], brands = [...words, ...cores];
   const lengths = cores.reduce((bits, asked) => bits | lengthBit(asked), 0), brandLengths = brands.reduce((bits, asked) => bits | lengthBit(asked), 0);
   const fullName = index.named.get(text);
-  const byKey = new Set(/[-_./]/.test(text) ? index.kinds.flatMap((kind) => index.naming.get(kind + ":" + text) ?? []) : []);
   const isNamed = (s, asked) => asked === s.titleCore || asked === s.nameCore;
   return (s, place) => {
     if (s === fullName) return FULL_NAME;
     const byBrand = s.brandLength && brandLengths >> s.brandLength & 1 && brands.includes(s.brand);
     const standing = s.standing + (byBrand ? PUBLISHER_ASKED : 0);
-    if (byKey.size && byKey.has(s)) return EXACT + s.standing + PUBLISHER_ASKED + LITERAL;
     if (s.lengths & lengths && cores.some((asked) => asked ? isNamed(s, asked) : s.ownTitle === folded)) return EXACT + standing + (s.ownTitle === folded ? LITERAL : 0);
     if (byBrand && cores.some((asked) => asked === s.brand || asked.startsWith(s.brand) && isNamed(s, asked.slice(s.brandLength)))) return EXACT + standing;
     return place < MOST_READ ? standing + tierOf(s, words) : standing;

@@ -17,17 +17,20 @@ const shards = 32
 // Shard holds subjects by the base of their keys: without an address's query or a repository's folder.
 type Shard map[string][]searchSubject
 
-// searchSubject is what audit would say of a subject, worked out beforehand so that the browser has no rules of its own.
+// searchSubject is what audit would say of a subject, worked out beforehand so that the browser needs few rules of its own.
 type searchSubject struct {
 	// Rest is what follows the base in the key.
 	Rest    string `json:"rest,omitempty"`
 	Listing string `json:"listing"`
 	Owned   bool   `json:"owned,omitempty"`
 	// Flagged is set when some version has a critical finding.
-	Flagged bool `json:"flagged,omitempty"`
+	Flagged  bool `json:"flagged,omitempty"`
+	Withheld bool `json:"withheld,omitempty"`
 	// Answers begins with that for an unpinned command. Other is for every version that is not among them.
 	Answers []searchAnswer `json:"answers"`
 	Other   *searchAnswer  `json:"other,omitempty"`
+	// Ranges are those of its advisories, for the versions that are not among Answers.
+	Ranges []evidence.Range `json:"ranges,omitempty"`
 }
 
 type searchAnswer struct {
@@ -88,7 +91,8 @@ func (s *Site) searchSubject(of *evidence.Subject) searchSubject {
 	}
 	result := searchSubject{
 		Rest: of.Key[len(baseOf(of.Key)):], Listing: line(unpinned.Listing, 2*maxName), Owned: unpinned.Subject != nil && unpinned.Subject.Proof != "",
-		Flagged: len(of.Findings)+len(of.Advisories) > 0, Answers: []searchAnswer{answerOf(unpinned, unpinned.Version, unpinned.Listing)},
+		Flagged: len(of.Findings)+len(of.Advisories) > 0, Withheld: of.Withheld,
+		Answers: []searchAnswer{answerOf(unpinned, unpinned.Version, unpinned.Listing)},
 	}
 	if of.Kind != subject.OCI && ecosystem.Of(of.Kind) == nil {
 		return result
@@ -100,6 +104,9 @@ func (s *Site) searchSubject(of *evidence.Subject) searchSubject {
 	}
 	if other := ask("no version"); other.Verdict != "" {
 		other.Version, result.Other = "", &other
+	}
+	for _, advisory := range of.Advisories {
+		result.Ranges = append(result.Ranges, first(advisory.Ranges, maxAffected)...)
 	}
 	return result
 }
@@ -117,12 +124,12 @@ func knownVersions(of *evidence.Subject) []string {
 		versions = append(versions, finding.Version)
 	}
 	for _, advisory := range of.Advisories {
-		versions = append(versions, first(advisory.Versions, maxAffected)...)
+		versions = slices.Concat(versions, first(advisory.Versions, maxAffected), advisory.Except)
 	}
 	return versions
 }
 
-// maxAffected caps the versions taken from one advisory. Search says of the rest only that some have a finding.
+// maxAffected caps the versions and the ranges taken from one advisory. Search says of the rest only that some have a finding.
 const maxAffected = 32
 
 func answerOf(reply subject.Reply, version, listing string) searchAnswer {

@@ -23,7 +23,7 @@ func TestShardsAnswerForEachVersion(t *testing.T) {
 		"git:forge.example/a/b": `[{"rest":"#py","listing":"","owned":true,"answers":[{"verdict":"verified","score":90}]}]`,
 		"npm:once-bad": `[{"listing":"","flagged":true,"answers":[{"version":"2.0.0","verdict":"verified","score":90},` +
 			`{"version":"1.0.0","verdict":"not_verified","critical":true}]}]`,
-		"npm:withheld": `[{"listing":"","answers":[{"version":"2.0.0","verdict":"not_verified","score":90}],"other":{"verdict":"not_verified"}}]`,
+		"npm:withheld": `[{"listing":"","withheld":true,"answers":[{"version":"2.0.0","verdict":"not_verified","score":90}],"other":{"verdict":"not_verified"}}]`,
 		"oci:a/b":      `[{"listing":"","answers":[{},{"version":"1.0","verdict":"verified","score":90},{"version":"sha256:1","verdict":"verified","score":90}]}]`,
 	}
 	s.Use(subject.New(evidence.Subjects{Subjects: subjects}, s.now))
