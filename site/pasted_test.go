@@ -76,7 +76,7 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 		{`{"mcpServers": {"a": {"command": "npx", "args": ["@example/notes-mcp"]}, "b": {"url": "https://new.example/mcp?SECRET"}}}`,
 			"npm:@example/notes-mcp ; https://new.example/mcp", "https://new.example/mcp" + unlisted + " | " + notes},
 		{`{"mcpServers": {"notes": {"command": "./notes", "env": {"KEY": "SECRET"}}}}`, "", ""},
-		{"notes --key SECRET", "", ""}, {"notes SECRET", "", ""}, {"SECRET", "", ""},
+		{"notes --key SECRET", "", ""}, {"notes SECRET", "", ""}, {"SECRET", "", ""}, {"./notes-mcp", "", ""},
 	}
 	browse(t, searchFolder(t), func(t *testing.T, b *tab) {
 		b.open("")
@@ -95,9 +95,13 @@ func TestBrowserAnswersForWhatWasPasted(t *testing.T) {
 }
 
 func TestBrowserLendsNoVerdict(t *testing.T) {
+	const also = "The answer is for npm:@example/notes-mcp alone, and not for anything else that this command runs or installs. | " +
+		"Harbour Notes | Verified 94 | Matches npm:@example/notes-mcp@1.4.2"
 	browse(t, searchFolder(t), func(_ *testing.T, b *tab) {
 		b.open("")
 		for text, want := range map[string]string{
+			"npx @example/notes-mcp && npx other":          also,
+			"npx -p other -p @example/notes-mcp notes-mcp": also,
 			"famous/project": "git:github.com/famous/project has no verdict of its own. That a listing names it says nothing about it. | " +
 				"Borrower | Only names git:github.com/famous/project",
 			"weather.example/mcp": "Skylark Weather | Not verified | Matches https://weather.example/mcp. This listing is not shown to own it. | " +
@@ -109,6 +113,22 @@ func TestBrowserLendsNoVerdict(t *testing.T) {
 			b.expect(answer, want)
 		}
 	})
+}
+
+func TestBrowserKeepsAMisplacedKeyOutOfTheAddress(t *testing.T) {
+	b := newTab(t, withServe(t, searchFolder(t)))
+	b.open("")
+	texts := []string{"npm:@example/notes-mcp@1.4.2 --key SECRET", "pypi:abacus-tools==2.0 SECRET"}
+	for _, key := range []string{"sk-Ab3dEf9hIjK1mN0pQr5t", "a1b2c3d4-0000-4000-8000-123456789012"} {
+		for _, before := range []string{"npm:@example/notes-mcp", "npm:@example/notes-mcp@", "docker run -e KEY ", "https://", "git:github.com/example/notes#", "team/prod:"} {
+			texts = append(texts, before+key)
+		}
+	}
+	for i, address := range searchAll[string](b, texts, "address") {
+		if address != "" {
+			t.Errorf("%s puts %s into the address", texts[i], address)
+		}
+	}
 }
 
 func TestBrowserKeepsOnlyPlainWordsForAReload(t *testing.T) {

@@ -4,8 +4,8 @@ import { fill, painter } from "./results.js";
 import { findWords, matchedKey, prepare } from "./words.js";
 
 const FIRST_ROWS = 10, MORE_ROWS = 50, MAX_WORDS_LENGTH = 300, MAX_TITLE = 59;
-// CODE matches what is in commands and configs, and not in names.
-const CODE = /[{}=\n\\`$]|(^|\s)--?[a-z]|:\/\//i;
+// CODE matches what is in commands, configs and paths, and not in names.
+const CODE = /[{}=\n\\`$]|(^|\s)(--?[a-z]|[.~]+\/)|:\/\//i;
 
 const isPlain = (text) => text.split(/[\s-]+/).every((word) => /^\p{L}{1,20}\d{0,2}$/u.test(word));
 

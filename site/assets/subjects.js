@@ -9,12 +9,22 @@ const SHARDS = 32, MASK = "***", MOST_OTHERS = 50, MIN_WORDS_LENGTH = 4;
 const BETWEEN = " ; ";
 const UNVERSIONED = ["remote", "git", "mcpb"];
 
+// ALSO matches a command that may run or install more than its subject.
+const ALSO = /&&|\|\s|;\s|\s--(with|entrypoint|require|import)\b|\s(-p|--package)[ =][@a-z].*\s(-p|--package)[ =]|\b(npm|pnpm|pip3?) (i|install|add)( -\S+)*( [@\w]\S*){2}/;
+
 const baseOf = (key) => key.replace(/[?#].*/, "");
 
 function identities(text) {
   const parts = text.split(BETWEEN);
   return parts.every((part) => /^[a-z]+:\S/.test(part)) ? parts.flatMap((part) => identify(part)) : identify(text);
 }
+
+// A key can land in the place of a name or a version, as when it is pasted after what the box held.
+const holdsToken = (text) => /[\da-f]{8}(-[\da-f]{4}){3}-/i.test(text) || text.split(/[^a-z\d]/i).some((run) => run.length >= 16 && /\d[a-z].*\d[a-z]/i.test(run));
+const isVersion = (text) => /^(sha256:[\da-f]{64}|[\da-f]{40})$/.test(text) || !holdsToken(text) && !/ -*[a-uw-z]/i.test(text);
+
+// isPublic reports whether an identity may go into the address. The tracer has masked an endpoint, unless all that it has is a token.
+const isPublic = ({ id, name, subjects }) => isVersion(id.version) && (subjects.length > 0 || id.kind === "remote" && name.includes(".") || !holdsToken(name));
 
 // filed returns the subjects whose keys begin with a base. It repeats shardOf in view/answers.go.
 async function filed(base, load) {
@@ -24,7 +34,7 @@ async function filed(base, load) {
   return Object.hasOwn(all, base) && !base.includes(MASK) ? all[base].map((s) => ({ ...s, key: base + (s.rest ?? "") })) : [];
 }
 
-// lookUp returns an identity's subjects, with a name for it and a text that are safe to put in the address.
+// lookUp returns an identity's subjects, with a name for it and a text for the address.
 async function lookUp(id, load) {
   const all = await filed(baseOf(id.key), load);
   if (id.kind !== "remote") {
@@ -105,8 +115,9 @@ export async function findSubjects(index, texts, load) {
     if (target.subjects.length) matches.push(...matchesOf(index, target, notes));
     else others.push(...othersOf(index, target, notes));
   }
-  // Silence about a part of a config would pass for approval of the whole.
-  const untraced = (servers(texts[0])?.length ?? 0) - ids.length;
-  if (untraced > 0) notes.push({ code: "rest", count: untraced });
-  return { query: [...asked.keys()].join(BETWEEN), matches, others, notes };
+  // Silence about a part of a config or a command would pass for approval of the whole.
+  const configured = servers(texts[0]);
+  if (configured?.length > ids.length) notes.push({ code: "rest", count: configured.length - ids.length });
+  if (!configured && ids.length === 1 && matches.length && ALSO.test(texts[0])) notes.push({ code: "also", name: [...asked.values()][0].name });
+  return { query: [...asked.values()].filter(isPublic).map((target) => target.text).join(BETWEEN), matches, others, notes };
 }
