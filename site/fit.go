@@ -34,6 +34,19 @@ func (b *builder) excess() (files, bytes int64) {
 	return int64(has) - files, takes - bytes
 }
 
+// writeIfItFits leaves out a file that is larger than the host allows one to be. Nothing else may be written meanwhile.
+func (b *builder) writeIfItFits(name string, write func(name string) error) error {
+	_, before := b.out.Size()
+	if err := write(name); err != nil {
+		return err
+	}
+	if _, after := b.out.Size(); b.Config.Site.MaxServers == 0 || b.limits.FileBytes == 0 || after-before <= b.limits.FileBytes {
+		return nil
+	}
+	b.warn(fmt.Errorf("to fit %s, %s is left out, so audit knows only what the index holds; another site.host may have room for it", b.Config.Site.Host, name))
+	return b.out.Remove(name)
+}
+
 // allowance says how many servers get their full pages.
 type allowance struct {
 	wanted int

@@ -46,6 +46,22 @@ func fitted(t *testing.T, o Options, servers int, limits config.Limits) (pages, 
 	return pages, warnings, size
 }
 
+func TestSubjectsGiveWayToTheLimitOfOneFile(t *testing.T) {
+	t.Parallel()
+	const name = "api/v1/subjects.json"
+	size := int64(len(briefShowcase(t)[name]))
+	for limit, fits := range map[int64]bool{size: true, size - 1: false} {
+		o, warnings := allBrief(t, fixture.Showcase()...), ""
+		o.Warn = func(err error) { warnings += err.Error() }
+		_, err := buildWithin(t.Context(), o, config.Limits{FileBytes: limit})
+		must(t, err)
+		site := readAll(t, o.Out)
+		if (site[name] != nil) != fits || strings.Contains(warnings, name+" is left out") == fits || site["api/v1/index.json"] == nil {
+			t.Errorf("with room for %d of its %d bytes, the site has %d, and warns %q", limit, size, len(site[name]), warnings)
+		}
+	}
+}
+
 func TestWhatGivesWayToAHost(t *testing.T) {
 	t.Parallel()
 	const servers = 24

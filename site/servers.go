@@ -57,14 +57,14 @@ func (b *builder) survey(ctx context.Context, slugs []string) error {
 
 	subjects := subject.Resolve(listings, b.Now)
 	subjects.Site = b.languages[0].URL("")
-	if err := b.out.Write("api/v1/tools.json", subject.ToolsFile(listings)); err != nil {
+	if err := b.writeIfItFits("api/v1/tools.json", func(name string) error { return b.out.Write(name, subject.ToolsFile(listings)) }); err != nil {
 		return err
 	}
 	directory := subject.New(subjects, b.Now)
 	for _, language := range b.languages {
 		language.Use(directory)
 	}
-	return b.writeJSON("api/v1/subjects.json", subjects)
+	return b.writeIfItFits("api/v1/subjects.json", func(name string) error { return b.writeJSON(name, subjects) })
 }
 
 // eachRecord visits the records that can be read, several at once, and reports the rest.
