@@ -75,6 +75,7 @@ func TestWhatBriefPagesSay(t *testing.T) {
 		{s + "tides/", ".card > p:not([class]), .check", "Checked on 25 Dec 2026."},
 		{s + "atlas/", ".card > p, .check, .button", "Download JSON"},
 		{s + "ledger/", `a[href*="template=wrong-result"]`, "Report a problem"},
+		{s + "atlas/", `a[href*="template=claim-listing"]`, "Report a problem"},
 		{s + "notes/", ".card code, .caveat", "@example/notes-mcp 1.4.2 | Verified is no guarantee of safety: no person reviewed the code, and the server was never run."},
 		{"ja/" + s + "ledger/", "#license .tag, .card > p:not([class])", "2026年12月25日にチェックし、85 点分でのスコアは 75 でした。 | 不合格"},
 	} {

@@ -15,7 +15,7 @@ const MOST_READ = 5000;
 const PROOF = { domain: 3, organization: 3, account: 2 }, PUBLISHER_ASKED = 4, LITERAL = 1;
 
 // fold makes spellings equal: case, width, accents, the two kana and punctuation. Every word gets a space on each side.
-export function fold(text) {
+function fold(text) {
   text = ` ${text} `.toLowerCase();
   if (!/[^\t -~]/.test(text)) return text.replace(COMMON, "").replace(/[^a-z0-9\t+# ][^a-z0-9\t+#]*| [^a-z0-9\t+#]+/g, " ");
   return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase()

@@ -61,6 +61,7 @@ func (s *Site) Brief(r *evidence.Record, summary *Summary) *Brief {
 	v.Summary = strings.TrimSpace(s.text("server_description", "name", name, "verdict", v.Verdict.Text, "reason", ""))
 	latest := r.Latest()
 	if latest == nil {
+		v.Report = s.report(r, "claim-listing", "")
 		return v
 	}
 	v.Checked, v.Faults, v.Report = s.checked(latest), s.faults(r), s.report(r, "wrong-result", "")
