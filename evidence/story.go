@@ -50,7 +50,7 @@ const (
 func (r *Record) Story(now time.Time) []Event {
 	s := story{r.Events}
 	if r.Events == nil {
-		s.replay(r.Results)
+		s.replay(r)
 	}
 	if latest := r.Latest(); latest != nil {
 		// When a decision was taken is known only to the run that stored it.
@@ -112,17 +112,19 @@ func resultAt(results []Result, i int) *Result {
 	return &Result{}
 }
 
-func (s *story) replay(results []Result) {
+// replay does not bring back a critical finding that has been dismissed, which the first release took out of its feed.
+func (s *story) replay(r *Record) {
+	results := r.Results
 	for i := range slices.Backward(results) {
 		// What came before the oldest of a full history is no longer known.
 		if i+1 < len(results) || len(results) < keptResults || results[i].Trigger == TriggerNew {
-			s.follow(resultAt(results, i+1), &results[i])
+			s.follow(resultAt(results, i+1), &results[i], r.Decisions...)
 		}
 	}
 }
 
-// follow adds what a result brought.
-func (s *story) follow(before, after *Result) {
+// follow adds what a result brought, but for the critical findings that later decisions dismiss.
+func (s *story) follow(before, after *Result, later ...Decision) {
 	at := after.CheckedAt
 	if s.mark(before).Kind == EventGained && before.Verdict != "" && IsStale(before.CheckedAt, at) {
 		s.add(Event{At: before.CheckedAt.Add(staleAfter), Kind: EventLost, Cause: CauseStale})
@@ -136,7 +138,7 @@ func (s *story) follow(before, after *Result) {
 	case !verified && mark.Kind == EventGained:
 		s.add(loss(before, after))
 	}
-	if ids := checksWhere(before, after, newlyCritical); len(ids) > 0 {
+	if ids := checksWhere(before, after, func(was, is Check) bool { return newlyCritical(was, is, later) }); len(ids) > 0 {
 		s.add(Event{At: at, Kind: EventCritical, Checks: ids})
 	}
 }
@@ -206,9 +208,12 @@ func (c Check) findings(dismissed bool) []string {
 	return ids
 }
 
-func newlyCritical(was, is Check) bool {
-	known := was.findings(false)
-	return is.Critical && (!was.Critical || slices.ContainsFunc(is.findings(false), func(id string) bool { return !slices.Contains(known, id) }))
+func newlyCritical(was, is Check, later []Decision) bool {
+	found, known := is.findings(false), was.findings(false)
+	return is.Critical && (!was.Critical && len(found) == 0 || slices.ContainsFunc(found, func(id string) bool {
+		return (!was.Critical || !slices.Contains(known, id)) &&
+			!slices.ContainsFunc(later, func(d Decision) bool { return d.Action == Dismiss && d.Finding == id })
+	}))
 }
 
 func newlyDismissed(was, is Check) bool {

@@ -37,6 +37,19 @@ func TestALossNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestAnOlderRecordDoesNotRepeatADismissedAccusation(t *testing.T) {
+	accused := Check{ID: "advisories", Status: Fail, Critical: true, Evidence: []Evidence{{Finding: "advisories:1"}}}
+	for dismissed, want := range map[string]string{"advisories:1": "", "advisories:2": "critical  advisories"} {
+		r := Record{
+			Results:   []Result{{Verdict: VerdictNotVerified, CheckedAt: now, Checks: []Check{accused}}},
+			Decisions: []Decision{{Action: Dismiss, Finding: dismissed}},
+		}
+		if r.Chronicle(now); told(r.Story(now)) != want {
+			t.Errorf("with %s dismissed, got %q, want %q", dismissed, told(r.Story(now)), want)
+		}
+	}
+}
+
 func TestStoringTheStoryOfAnOlderRecordChangesNoEvent(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/format1/*.json")
 	events := 0
