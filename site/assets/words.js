@@ -15,7 +15,7 @@ const MOST_READ = 5000;
 const PROOF = { domain: 3, organization: 3, account: 2 }, PUBLISHER_ASKED = 4, LITERAL = 1;
 
 // fold makes spellings equal: case, width, accents, the two kana and punctuation. Every word gets a space on each side.
-export function fold(text) {
+function fold(text) {
   text = ` ${text} `.toLowerCase();
   if (!/[^\t -~]/.test(text)) return text.replace(COMMON, "").replace(/[^a-z0-9\t+# ][^a-z0-9\t+#]*| [^a-z0-9\t+#]+/g, " ");
   return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase()
@@ -106,13 +106,11 @@ function scorer(index, text, folded, words) {
   const cores = core(folded) ? [...new Set([core(folded), words.join("")])] : [""], brands = [...words, ...cores];
   const lengths = cores.reduce((bits, asked) => bits | lengthBit(asked), 0), brandLengths = brands.reduce((bits, asked) => bits | lengthBit(asked), 0);
   const fullName = index.named.get(text);
-  const byKey = new Set(/[-_./]/.test(text) ? index.kinds.flatMap((kind) => index.naming.get(kind + ":" + text) ?? []) : []);
   const isNamed = (s, asked) => asked === s.titleCore || asked === s.nameCore;
   return (s, place) => {
     if (s === fullName) return FULL_NAME;
     const byBrand = s.brandLength && brandLengths >> s.brandLength & 1 && brands.includes(s.brand);
     const standing = s.standing + (byBrand ? PUBLISHER_ASKED : 0);
-    if (byKey.size && byKey.has(s)) return EXACT + s.standing + PUBLISHER_ASKED + LITERAL;
     if (s.lengths & lengths && cores.some((asked) => asked ? isNamed(s, asked) : s.ownTitle === folded)) return EXACT + standing + (s.ownTitle === folded ? LITERAL : 0);
     if (byBrand && cores.some((asked) => asked === s.brand || asked.startsWith(s.brand) && isNamed(s, asked.slice(s.brandLength)))) return EXACT + standing;
     return place < MOST_READ ? standing + tierOf(s, words) : standing;
