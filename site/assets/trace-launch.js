@@ -164,7 +164,7 @@ export class Unwrapper {
     this.useRegistry("nuget", all(given, "--source", "--add-source", "--configfile"));
     const [name, asked] = cut(rest[0], "@");
     const version = (asked || all(given, "--version").join(" ")).replace(/^\[([^[\]]*)\]$/, "$1");
-    return pack("nuget", name, version === "" && has(given, "--prerelease") ? "prerelease" : T.versionText.test(version) ? version : "range");
+    return pack("nuget", name, version === "" && has(given, "--prerelease") ? "prerelease" : version);
   }
 
   cargo(args) {

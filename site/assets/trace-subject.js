@@ -31,7 +31,7 @@ export function pack(kind, name, version) {
   const rules = T.ecosystems[kind];
   if (name.length > 214 || !rules.name.test(name) || name.startsWith("-")) return undefined;
   const exact = T.localFile.test(version.toLowerCase()) ? undefined : rules.exact.exec(version)?.[1];
-  return subject(kind, normal(kind, name), exact ?? (T.versionText.test(version) ? version : ""));
+  return subject(kind, normal(kind, name), exact ?? (T.versionText.test(version) ? version : T.unknownVersion));
 }
 
 export function image(reference) {

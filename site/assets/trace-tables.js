@@ -48,7 +48,7 @@ export const npmSpec = RegExp("^((?:@[^/@]+/)?[^/@:]+)(?:@(.*))?$","")
 export const packagePages = {"cargo":RegExp("^/crates/([^/]+)(?:/(\\d[^/]*))?",""),"npm":RegExp("^/package/((?:@[^/]+/)?[^/]+)(?:/v/([^/]+))?",""),"nuget":RegExp("^/packages/([^/]+)(?:/(\\d[^/]*))?",""),"pypi":RegExp("^/(?:project|p)/([^/]+)(?:/(\\d[^/]*))?","")}
 export const pathStart = RegExp("^([/~.%$\\\\]|[A-Za-z]:[\\\\/])","")
 export const pipxOptions = {"switches":["-q","--quiet","-v","--verbose","--force","--system-site-packages","--fetch-missing-python"],"valued":["--spec","--python","-i","--index-url","--pip-args"]}
-export const plainSegment = RegExp("^[@.]?([a-z]{1,13}\\d{0,2}|\\d{1,2}|[a-z]\\d[a-z])([._-]([a-z]{1,13}\\d{0,2}|\\d{1,2})){0,3}$","")
+export const plainSegment = RegExp("^[@.]?([a-z]{1,13}\\d{0,2}|\\d{1,2}|[a-z]\\d[a-z]|v\\d(?:alpha|beta)\\d?)([._-]([a-z]{1,13}\\d{0,2}|\\d{1,2})){0,3}$","")
 export const preludes = ["cd","pushd","source",".","nvm","chcp","unset","true"]
 export const pypiNotation = RegExp("^[\\w.-]+(\\[[\\w,-]+\\])?[=>~]=\\d[\\w.*]*$|^git\\+\\w+://","")
 export const quoted = RegExp("\"(?:\\\\\"|[^\"])*\"|'[^']*'","")
@@ -65,6 +65,7 @@ export const smitheryOptions = {"switches":["--verbose","--debug","--json","--pl
 export const smitheryPage = RegExp("^smithery\\.ai/servers?/(@[^/]+/[^/]+|[^/]+(?:/[^/]+)?)","")
 export const spacedRange = RegExp("^(npm|pypi|nuget|cargo):[^\\n]+$","i")
 export const tokenLabel = RegExp("(\\d[a-z-]*){5}","")
+export const unknownVersion = "<unknown>"
 export const uvOptions = {"switches":["-q","--quiet","-v","--verbose","-n","-U","--upgrade","--isolated","--refresh","--reinstall","--offline","--native-tls","--system-certs","--managed-python","--compile-bytecode","--frozen","--locked","--active","--all-extras","--exact","--preview","--force","--user","--system","--pre"],"valued":["--from","--with","-w","--with-editable","--with-requirements","-p","--python","--python-preference","--python-platform","-i","--index","--index-url","--default-index","--extra-index-url","-f","--find-links","--index-strategy","--keyring-provider","-c","--constraints","--overrides","--env-file","--directory","--project","--cache-dir","--config-file","--color","--prerelease","--resolution","--exclude-newer","--link-mode","--refresh-package","--reinstall-package","-P","--upgrade-package","--allow-insecure-host","--extra","--group","--package","-e","--editable","-r","--requirement"]}
 export const versionText = RegExp("^[\\w.*+!^~<>=|, -]{0,64}$","")
 export const versioned = RegExp("^(python|pip)[\\d.]*w?$","")

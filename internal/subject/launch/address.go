@@ -46,7 +46,7 @@ func address(raw string) Identity {
 
 var (
 	// plainSegment matches a few lower-case words, each with at most two digits at its end.
-	plainSegment = regexp.MustCompile(`^[@.]?([a-z]{1,13}\d{0,2}|\d{1,2}|[a-z]\d[a-z])([._-]([a-z]{1,13}\d{0,2}|\d{1,2})){0,3}$`)
+	plainSegment = regexp.MustCompile(`^[@.]?([a-z]{1,13}\d{0,2}|\d{1,2}|[a-z]\d[a-z]|v\d(?:alpha|beta)\d?)([._-]([a-z]{1,13}\d{0,2}|\d{1,2})){0,3}$`)
 	secretWord   = regexp.MustCompile(`(?i)secret|token|passw|(^|api|[._-])key|^(s|k|t|sk|auth)([_-]|$)`)
 	tokenLabel   = regexp.MustCompile(`(\d[a-z-]*){5}`)
 )

@@ -12,7 +12,7 @@ func TestDotnetAndCargo(t *testing.T) {
 		{"dnx -y Acme.Notes --version 1.2.3-beta.1 -- --key SECRET", "nuget acme.notes 1.2.3-beta.1 pinned"},
 		{"dnx Acme.Notes --key SECRET --version:1.2.3", "nuget acme.notes 1.2.3 pinned"},
 		{"dnx Acme.Notes@[1.2.3]", "nuget acme.notes 1.2.3 pinned"},
-		{"dnx Acme.Notes@[1.0,2.0)", "nuget acme.notes range"},
+		{"dnx Acme.Notes@[1.0,2.0)", "nuget acme.notes <unknown>"},
 		{"dnx Acme.Notes@1.*", "nuget acme.notes 1.*"},
 		{"dnx Acme.Notes --prerelease", "nuget acme.notes prerelease"},
 		{"dnx Acme.Notes -- --version 9.9.9 --source SECRET", "nuget acme.notes"},

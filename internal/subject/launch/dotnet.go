@@ -33,11 +33,9 @@ func (u *unwrapper) dnx(args []string) (Identity, bool) {
 	if inner := strings.Trim(version, "[]"); version == "["+inner+"]" {
 		version = inner
 	}
-	// Neither a range that cannot be shown nor a prerelease may read as the latest release.
+	// A prerelease must not read as the latest release.
 	if _, prerelease := options["--prerelease"]; prerelease && version == "" {
 		version = "prerelease"
-	} else if !versionText.MatchString(version) {
-		version = "range"
 	}
 	return Package(ecosystem.NuGet.Kind, name, version)
 }

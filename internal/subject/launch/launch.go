@@ -45,6 +45,8 @@ type Identity struct {
 	Privileged bool
 	// Carriers are the packages that run on the user's machine to start or reach the server, such as a bridge.
 	Carriers []Identity
+	// Others are the further published things that the command installs or runs.
+	Others []Identity
 	// WasLocal is set when an earlier release could not trace the command, so that a waiver may name it as local.
 	WasLocal bool
 	// Address is set for a remote.
@@ -85,6 +87,12 @@ func (u *unwrapper) finish(id Identity) Identity {
 		carrier = u.sourced(carrier)
 		id.Carriers, u.extraCode = append(id.Carriers, carrier), u.extraCode || carrier.OtherRegistry
 	}
+	for _, other := range u.others {
+		same := func(known Identity) bool { return known.Key == other.Key && known.Version == other.Version }
+		if other = u.sourced(other); other.Key != "" && !slices.ContainsFunc(slices.Concat([]Identity{id}, id.Carriers, id.Others), same) {
+			id.Others = append(id.Others, other)
+		}
+	}
 	if id.Kind != Local {
 		id.ExtraCode, id.WasLocal = id.ExtraCode || u.extraCode, u.wasLocal
 	}
@@ -110,7 +118,13 @@ type unwrapper struct {
 	extraCode, wasLocal               bool
 	remoteScript, archive, privileged bool
 	otherRegistries, variables        []string
-	carriers, installed               []Identity
+	carriers, installed, others       []Identity
+	// entry is the command, or the address alone, that a client's config would hold for what was typed.
+	entry []string
+}
+
+func (u *unwrapper) note(others ...Identity) {
+	u.others = append(u.others, others[:min(len(others), maxInstalled-len(u.others))]...)
 }
 
 func (u *unwrapper) command(words []string) (Identity, bool) {
@@ -189,6 +203,12 @@ var (
 func launcher(path string) string {
 	name := versioned.ReplaceAllString(program(path), "$1")
 	return cmp.Or(aliases[name], name)
+}
+
+// IsLauncher reports whether a program is one that starts, reaches or registers others.
+func IsLauncher(path string) bool {
+	name := launcher(path)
+	return slices.Contains(launchers, name) || wrappers[name] != "" || slices.Contains(clientPrograms, name)
 }
 
 var (

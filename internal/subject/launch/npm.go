@@ -83,6 +83,8 @@ func (u *unwrapper) npmSources(options given) {
 
 func (u *unwrapper) runNPM(options given, rest []string) (Identity, bool) {
 	u.npmSources(options)
+	u.setEnv("NODE_OPTIONS", strings.Join(options["--node-options"], " "))
+	u.extraCode = u.extraCode || len(options.all("--shell", "--script-shell")) > 0
 	if calls := options.all("-c", "--call"); len(calls) > 0 {
 		rest = split(calls[0])
 		u.extraCode = u.extraCode || slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(separators, word) })

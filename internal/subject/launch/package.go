@@ -20,12 +20,15 @@ var (
 	interpreters = strings.Fields("node tsx ts-node python python3 mcp fastmcp sh bash")
 )
 
+// unknownVersion stands for one that cannot be shown, such as a variable. It must not read as the latest release.
+const unknownVersion = "<unknown>"
+
 // Package returns the identity of a package, at a version, tag or range that may be empty.
 func Package(registry, name, version string) (Identity, bool) {
 	if !ecosystem.Valid(registry, name) || strings.HasPrefix(name, "-") {
 		return Identity{}, false
 	}
-	id := Identity{Kind: registry, Name: ecosystem.Normalize(registry, name), Key: ecosystem.Key(registry, name)}
+	id := Identity{Kind: registry, Name: ecosystem.Normalize(registry, name), Key: ecosystem.Key(registry, name), Version: unknownVersion}
 	if exact, ok := ecosystem.Of(registry).Exact(version); ok {
 		id.Version, id.Pinned = exact, true
 	} else if versionText.MatchString(version) {
@@ -50,6 +53,7 @@ func (u *unwrapper) run(parse func(string) (Identity, bool), specs, command []st
 	}
 	u.extraCode = u.extraCode || len(specs) > 1
 	id, ok := u.read(parse, specs[max(0, provider(parse, specs, command[0]))])
+	u.extraCode = u.extraCode || specs[0] != command[0] && !mayProvide(id, command[0])
 	switch {
 	case !ok || !id.IsPackage():
 		return id, ok
@@ -63,10 +67,21 @@ func (u *unwrapper) run(parse func(string) (Identity, bool), specs, command []st
 	return id, true
 }
 
-// read parses a package's specifier, and notes one that is the address of an archive or a script.
+var nameWord = regexp.MustCompile(`[a-z]{3,}`)
+
+// mayProvide reports whether a program can be a package's own by its name. A runner starts any other on the machine as readily.
+func mayProvide(id Identity, command string) bool {
+	related := func(word string) bool {
+		return strings.Contains(word, "mcp") || strings.HasPrefix(word, "serve") || word == "stdio" || strings.Contains(strings.ToLower(id.Subject()), word)
+	}
+	return sameName(id, command) || programName.MatchString(command) && !IsLauncher(command) && slices.ContainsFunc(nameWord.FindAllString(strings.ToLower(command), -1), related)
+}
+
+// read parses a package's specifier, and notes it, or that it is the address of an archive or a script.
 func (u *unwrapper) read(parse func(string) (Identity, bool), spec string) (Identity, bool) {
 	id, ok := parse(u.expand(spec))
 	u.archive, u.remoteScript = u.archive || id.UnregisteredArchive, u.remoteScript || id.RemoteScript
+	u.note(id)
 	return id, ok
 }
 
@@ -118,6 +133,9 @@ var registryVariables = map[string]string{
 	"PIP_INDEX_URL": evidence.PyPI, "PIP_EXTRA_INDEX_URL": evidence.PyPI,
 }
 
+// preloads matches a variable by which other code is loaded into the server.
+var preloads = regexp.MustCompile(`(?is)^(?:(?:npm_config_)?NODE_OPTIONS=(?:.*\s)?(?:-r|--require|--import|--(?:experimental-)?loader)\b|(?:LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV)=.)`)
+
 var withDefault = regexp.MustCompile(`\$\{(?:env:)?(\w+):?[-=]([^{}]*)\}`)
 
 // expand gives each ${NAME:-default} its default, unless the command itself sets the variable.
@@ -133,6 +151,7 @@ func (u *unwrapper) expand(word string) string {
 
 func (u *unwrapper) setEnv(name, value string) {
 	u.variables = append(u.variables, name)
+	u.extraCode = u.extraCode || preloads.MatchString(name+"="+value)
 	if registry := registryVariables[strings.ToUpper(name)]; registry != "" && value != "" {
 		u.useRegistry(registry, value)
 	}

@@ -99,7 +99,7 @@ func (u *unwrapper) link(query string) (Identity, bool) {
 	if decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=")); err == nil {
 		text = string(decoded)
 	}
-	return u.entry(text)
+	return u.block(text)
 }
 
 // packagePages match the path of a package's web page, with its name and version.

@@ -21,10 +21,10 @@ func (u *unwrapper) registration(name string, args []string) (Identity, bool) {
 	switch i := slices.Index(args, "--add-mcp"); {
 	case !u.typed || !slices.Contains(clientPrograms, name):
 	case i >= 0 && i+1 < len(args):
-		return u.entry(args[i+1])
+		return u.block(args[i+1])
 	case len(args) > 2 && args[0] == "mcp" && (args[1] == "add" || args[1] == "add-json"):
 		if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimSpace(arg), "{") }); i >= 0 {
-			if id, ok := u.entry(args[i]); ok {
+			if id, ok := u.block(args[i]); ok {
 				return id, true
 			}
 		}
@@ -39,7 +39,7 @@ func (u *unwrapper) added(args []string) (Identity, bool) {
 	after, rest := u.addOptions(named[min(1, len(named)):])
 	if words := slices.Concat(before.all("--url", "--command"), after.all("--url", "--command")); len(words) > 0 {
 		more := slices.Concat(before["--args"], after["--args"])
-		return u.target(slices.Concat(words[:1], split(strings.ReplaceAll(strings.Join(more, " "), ",", " ")), rest))
+		return u.registered(slices.Concat(words[:1], split(strings.ReplaceAll(strings.Join(more, " "), ",", " ")), rest))
 	}
 	if len(rest) == 0 {
 		rest = named // the name was left out
@@ -50,7 +50,14 @@ func (u *unwrapper) added(args []string) (Identity, bool) {
 			rest = slices.Concat(rest[:1], rest[i+1:])
 		}
 	}
-	return u.target(rest)
+	return u.registered(rest)
+}
+
+func (u *unwrapper) registered(words []string) (Identity, bool) {
+	if u.entry = words; len(words) > 0 && webScheme.MatchString(u.expand(words[0])) {
+		u.entry = words[:1]
+	}
+	return u.target(words)
 }
 
 // addOptions is parse for a client, whose --env takes any number of variables.
@@ -68,8 +75,8 @@ func (u *unwrapper) addOptions(args []string) (given, []string) {
 	}
 }
 
-// entry traces one server's JSON.
-func (u *unwrapper) entry(text string) (Identity, bool) {
+// block traces one server's JSON.
+func (u *unwrapper) block(text string) (Identity, bool) {
 	var e struct {
 		URL, ServerURL, HTTPURL, Command string
 		Args                             []string
@@ -83,7 +90,8 @@ func (u *unwrapper) entry(text string) (Identity, bool) {
 		u.setEnv(name, text)
 	}
 	if e.Command == "" {
-		return u.target([]string{cmp.Or(e.URL, e.ServerURL, e.HTTPURL)})
+		return u.registered([]string{cmp.Or(e.URL, e.ServerURL, e.HTTPURL)})
 	}
-	return u.command(append([]string{e.Command}, e.Args...))
+	u.entry = append([]string{e.Command}, e.Args...)
+	return u.command(u.entry)
 }

@@ -95,12 +95,24 @@ func (u *unwrapper) commands(words []string) (Identity, bool) {
 		}
 	}
 	u.extraCode = u.extraCode || len(started) > 1
-	for _, command := range started {
+	for i, command := range started {
 		if id, ok := u.command(command); ok {
+			u.later(started[i+1:])
 			return id, true
 		}
 	}
 	return Identity{}, false
+}
+
+// later notes what the commands after the server's start. Their registries and bridges are not the server's.
+func (u *unwrapper) later(commands [][]string) {
+	for _, command := range commands {
+		own := unwrapper{typed: u.typed, depth: u.depth, otherRegistries: slices.Clip(u.otherRegistries), variables: slices.Clip(u.variables)}
+		id, _ := own.command(command)
+		id = own.finish(id)
+		u.note(slices.Concat([]Identity{id}, id.Carriers, id.Others)...)
+		u.remoteScript, u.archive, u.privileged = u.remoteScript || own.remoteScript, u.archive || own.archive, u.privileged || own.privileged
+	}
 }
 
 // cutAt returns the runs of words between separators.

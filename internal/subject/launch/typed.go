@@ -12,6 +12,13 @@ const maxTyped = 64 << 10
 // a client's line that adds one, an address, an image, a package's web page or KIND:NAME[@VERSION].
 // Whatever cannot be traced is local, a bare name too, since it could be of any registry.
 func Typed(words ...string) Identity {
+	id, _ := Pasted(words...)
+	return id
+}
+
+// Pasted is [Typed] with the command, or the address alone, that a client's config would hold. That may have
+// secrets in it, and is empty for what only names or installs a server.
+func Pasted(words ...string) (id Identity, entry []string) {
 	u := unwrapper{typed: true}
 	if len(words) > 1 && words[0] == "$" {
 		words = words[1:]
@@ -24,14 +31,14 @@ func Typed(words ...string) Identity {
 		}
 	}
 	if id, ok := u.pasted(words); ok {
-		return u.finish(id)
+		return u.finish(id), u.entry
 	}
 	// A lone word may be a key that was pasted by mistake.
 	name := "command"
 	if len(words) > 0 && plainSegment.MatchString(localName(words[0])) {
 		name = localName(words[0])
 	}
-	return u.finish(Identity{Kind: Local, Name: name})
+	return u.finish(Identity{Kind: Local, Name: name}), u.entry
 }
 
 func (u *unwrapper) pasted(words []string) (Identity, bool) {
@@ -40,6 +47,9 @@ func (u *unwrapper) pasted(words []string) (Identity, bool) {
 		return Identity{}, false
 	case len(words) == 1 || webScheme.MatchString(words[0]):
 		if id, ok := u.reference(u.expand(words[0])); ok {
+			if id.Kind == Remote && u.entry == nil && webScheme.MatchString(u.expand(words[0])) {
+				u.entry = words[:1]
+			}
 			return id, true
 		}
 	case len(words) > 2 && words[0] == "git" && words[1] == "clone":
@@ -47,9 +57,13 @@ func (u *unwrapper) pasted(words []string) (Identity, bool) {
 			return Repository(rest[0], "", "")
 		}
 	}
+	if len(cutAt(words, separators...)) == 1 {
+		u.entry = new(unwrapper).takeEnv(words)
+	}
 	if id, ok := u.commands(words); ok || len(u.installed) == 0 {
 		return id, ok
 	}
+	u.entry = nil
 	return u.installed[0], true
 }
 

@@ -65,6 +65,44 @@ func TestTypedAsAShellsWords(t *testing.T) {
 	}
 }
 
+func TestWhatAClientWouldHold(t *testing.T) {
+	for text, want := range map[string]string{
+		`$ KEY=1 npx -y 'notes@1.0.0' --folder "a b"`:                      "npx|-y|notes@1.0.0|--folder|a b",
+		"claude mcp add notes -e KEY=1 -- uvx notes":                       "uvx|notes",
+		"claude mcp add -t http notes https://a.example/mcp -H 'Key: 1'":   "https://a.example/mcp",
+		`code --add-mcp '{"name": "a", "command": "node", "args": ["a"]}'`: "node|a",
+		"https://a.example/mcp?a=1":                                        "https://a.example/mcp?a=1",
+		"npm:notes":                                                        "",
+		"npm install notes":                                                "",
+		"cd notes && npx notes":                                            "",
+	} {
+		if _, entry := Pasted(text); strings.Join(entry, "|") != want {
+			t.Errorf("%s: got %q, want %s", text, entry, want)
+		}
+	}
+}
+
+func TestWhatElseRuns(t *testing.T) {
+	for text, want := range map[string]string{
+		"npx notes@1.0.0":                                       "",
+		"npx mcp-remote https://a.example/mcp":                  "",
+		"npx -p notes -p mole@1.0.0 notes":                      "npm:mole",
+		"uvx --with mole notes":                                 "pypi:mole",
+		"npm i notes mole":                                      "npm:mole",
+		"npx notes && npx mcp-remote https://a.example/mcp":     "https://a.example/mcp npm:mcp-remote",
+		"npx notes && npx --registry=https://npm.example other": "",
+	} {
+		id := Typed(text)
+		var keys []string
+		for _, other := range id.Others {
+			keys = append(keys, other.Key)
+		}
+		if strings.Join(keys, " ") != want || id.Key == "" {
+			t.Errorf("%s: %s with %q, want %s", text, id.Key, keys, want)
+		}
+	}
+}
+
 func TestPagesAreOnTheRegistriesOwnSites(t *testing.T) {
 	for address, want := range map[string]string{
 		strings.NewReplacer("registry.", "www.", ".org", ".com").Replace(ecosystem.NPM.Registry) + "/package/notes": "npm notes",
