@@ -32,7 +32,7 @@ func parseTarget(server, version string) (t Target, ok bool) {
 		t.Identity, ok = launch.Identity{Kind: launch.Local, Name: name}, name != ""
 	case "http", "https", "ws", "wss":
 		t.Identity = launch.URL(t.Typed)
-		ok = t.Key != "" && t.Address.Host != launch.Mask && !strings.ContainsAny(t.Typed, "?#")
+		ok = (t.Key != "" && t.Address.Host != launch.Mask || t.HasWildcard()) && !strings.ContainsAny(t.Typed, "?#")
 	default:
 		t.Identity, ok = launch.Package(strings.ToLower(kind), name, t.Only)
 		ok = ok || listingName.MatchString(t.Typed)
@@ -61,7 +61,7 @@ func (t *Target) HasWildcard() bool {
 func (t *Target) Names(id launch.Identity, listing, typed string) bool {
 	e := ecosystem.Of(id.Kind)
 	switch {
-	case t.Only != "" && t.Only != id.Version && (e == nil || !e.Same(t.Only, id.Version)):
+	case t.Kind == launch.Remote && t.Key == "", t.Only != "" && t.Only != id.Version && (e == nil || !e.Same(t.Only, id.Version)):
 		return false
 	case t.Kind == "":
 		return strings.EqualFold(t.Typed, listing)
