@@ -27,7 +27,7 @@ inputs:
   output:
     description: A file to save the report in
   fail-on:
-    description: "What fails the step: findings, verdict (for check, only Not verified), unverified (for check, anything but Verified) or never. Bad input and an unfinished run always do"
+    description: "What fails the step: findings, verdict (for check, only Not verified), unverified (anything but Verified) or never. Bad input and an unfinished run always do"
     default: findings
   token:
     description: The token for GitHub's API, which needs no permission
@@ -104,6 +104,7 @@ runs:
             ;;
           audit)
             args=(audit --format="${FORMAT:-table}" --evidence="$EVIDENCE" --policy="$POLICY" --lock="$LOCK")
+            if [[ $FAIL_ON == unverified ]]; then args+=(--fail-on=unverified); fi
             # After "--", a mistyped path could be taken for a command.
             while read -r path; do
               if [[ -n $path ]]; then args+=("${path/#-/./-}"); fi

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -115,8 +114,6 @@ func (j *judge) allowWaived(lists *Lists) {
 	}
 }
 
-var variable = regexp.MustCompile(`\$\{|\$[A-Za-z_]`)
-
 // allowApproved admits the lock's entries as they are written.
 func (j *judge) allowApproved(lists *Lists) error {
 	approved, err := lock.Read(j.Lock)
@@ -136,10 +133,17 @@ func (j *judge) allowApproved(lists *Lists) error {
 				why = "is left out, since a client would take its address for a pattern that admits other servers"
 			}
 		}
+		if why == "" && variableChooses(matcher.Command) {
+			if matcher.Command = withDefaults(matcher.Command); variableChooses(matcher.Command) {
+				why = "is left out, since a variable chooses what it runs, and Claude Code would admit whatever the user sets"
+			}
+		}
 		switch {
 		case why != "":
 		case j.judge(e).barred():
 			lists.Denied, why = append(lists.Denied, matcher), "is approved, but is now critical or denied"
+		case record.OtherRegistry && !e.id.OtherRegistry:
+			lists.Allowed, why = append(lists.Allowed, matcher), "gets its registry from env, which clients do not compare, so the public package of that name is admitted too"
 		case variable.MatchString(matcher.URL + strings.Join(matcher.Command, " ")):
 			why = "has a variable: Copilot blocks it if that is not set, and Claude Code lets the user choose its value"
 			fallthrough

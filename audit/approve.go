@@ -33,6 +33,9 @@ func Approve(ctx context.Context, o Options, paths []string, prune bool) (Report
 		return report, err
 	}
 	entries := report.read(paths, o.Stdin)
+	if slices.ContainsFunc(entries, entry.onlyNamed) {
+		return report, fmt.Errorf("%s: give the one command or address that a client would run, since clients match it word for word", stdinName)
+	}
 	if report.Unchecked, err = j.lookUp(ctx, entries); err != nil || len(report.Configs) == 0 {
 		return report, err
 	}
@@ -139,6 +142,9 @@ func (j *judge) useLock() (err error) {
 
 // approval returns the lock's entry for e, or nil. An address may have been listed or delisted since it was masked.
 func (j *judge) approval(e entry) *lock.Entry {
+	if e.onlyNamed() {
+		return nil
+	}
 	return cmp.Or(j.approved.Find(new(exact(e))), j.approved.Find(new(masked(e, false))), j.approved.Find(new(masked(e, true))))
 }
 

@@ -35,6 +35,8 @@ type Options struct {
 	Live func(ctx context.Context, target string) (*evidence.Record, error)
 	// Stdin, if set, is read for the path "-".
 	Stdin io.Reader
+	// OnlyVerified also fails a server that is not Verified, or whose command runs anything that the verdict does not cover.
+	OnlyVerified bool
 
 	// unnamed saves the download of the tools' names.
 	unnamed bool

@@ -25,14 +25,19 @@ type entry struct {
 	clients.Server
 	config string
 	id     launch.Identity
+	// typed are all the words of a pasted line, of which a config would hold only some.
+	typed []string
 }
 
 func entryOf(config string, s clients.Server) entry {
 	if s.URL != "" {
-		return entry{s, config, launch.URL(s.URL)}
+		return entry{Server: s, config: config, id: launch.URL(s.URL)}
 	}
-	return entry{s, config, launch.Command(s.Command, s.Env)}
+	return entry{Server: s, config: config, id: launch.Command(s.Command, s.Env)}
 }
+
+// onlyNamed reports whether it was pasted in a form that no client runs, such as npm:NAME.
+func (e entry) onlyNamed() bool { return e.typed != nil && e.URL == "" && len(e.Command) == 0 }
 
 // read returns the servers of the configs, and notes in the report which were read and which could not be.
 func (r *Report) read(paths []string, stdin io.Reader) []entry {
@@ -93,12 +98,10 @@ func (r *Report) pasted(name string, words []string) []entry {
 		return r.take(name, servers, faults...)
 	}
 	r.Configs = append(r.Configs, name)
-	e := entry{config: name, id: launch.Typed(words...)}
-	if e.Name, e.Command = e.id.Name, words; len(words) == 1 {
-		e.Command = strings.Fields(text)
-	}
-	if len(e.Command) == 1 && e.id.Kind == launch.Remote {
-		e.URL, e.Command = text, nil
+	e := entry{config: name, typed: words}
+	e.id, e.Command = launch.Pasted(words...)
+	if e.Name = e.id.Name; len(e.Command) == 1 && e.id.Kind == launch.Remote && e.id.Key == launch.URL(e.Command[0]).Key {
+		e.URL, e.Command = e.Command[0], nil
 	}
 	return []entry{e}
 }

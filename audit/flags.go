@@ -173,7 +173,7 @@ func (f *findings) ofSecrets(e entry) {
 			}
 		}
 	}
-	if secrets.InWords(e.Command...) {
+	if secrets.InWords(e.Command...) || e.URL == "" && secrets.InWords(e.typed...) {
 		places = append(places, "the arguments")
 	}
 	if secrets.InWords(e.URL) {

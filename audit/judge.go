@@ -77,6 +77,9 @@ func (j *judge) lookUp(ctx context.Context, entries []entry) (unchecked []string
 	}
 	for _, id := range ids {
 		keys[id.Key] = true
+		for _, other := range id.Others {
+			keys[other.Key] = true
+		}
 	}
 	if err := j.load(func(key string, _ []byte) bool { return keys[key] }); err != nil {
 		return nil, err
@@ -156,14 +159,44 @@ func (j *judge) judge(e entry) Server {
 	}
 	server.Flags = j.decide(flags, valid)
 	for _, carrier := range id.Carriers {
-		server.Flags = append(server.Flags, j.judgeCarrier(carrier, valid)...)
+		server.Flags = append(server.Flags, j.judgeCarrier(carrier, valid, j.OnlyVerified || e.typed != nil)...)
+	}
+	for _, other := range id.Others {
+		server.Flags = append(server.Flags, j.judgeBeside("it also runs", other, valid, policy.Critical, policy.Denied)...)
+	}
+	if j.OnlyVerified {
+		server.failUnverified()
 	}
 	return server
 }
 
+// uncovered are the flags for code that runs beside what was judged, or in its place.
+var uncovered = []string{policy.ExtraCode, policy.RemoteScript, policy.UnregisteredArchive, policy.Unchecked}
+
+// failUnverified heeds no waiver, since a waiver makes nothing Verified.
+func (s *Server) failUnverified() {
+	for i, flag := range s.Flags {
+		if s.Verdict == evidence.VerdictVerified && slices.Contains(uncovered, flag.Code) {
+			s.Flags[i].Fails, s.Flags[i].Waiver = true, ""
+		}
+	}
+	if s.Verdict != evidence.VerdictVerified && !s.Fails() {
+		s.Flags = append(s.Flags, Flag{Code: policy.LowVerdict, Message: fmt.Sprintf("the verdict is %s, and only verified will do", s.Verdict), Fails: true})
+	}
+}
+
 // judgeCarrier returns what is known to be wrong with a package that starts or reaches a server. It is no
-// server itself, so it needs no mark. A waiver for either of the two covers it.
-func (j *judge) judgeCarrier(id launch.Identity, waivers []policy.Waiver) []Flag {
+// server itself, so it needs no mark. With wary, it is also flagged when nothing is known of it.
+func (j *judge) judgeCarrier(id launch.Identity, waivers []policy.Waiver, wary bool) []Flag {
+	flags := findings(j.judgeBeside("it runs through", id, waivers, policy.Critical, policy.Advisory, policy.Lookalike, policy.Denied))
+	if r, _ := j.ask(id); wary && isUnknown(&r) {
+		flags.add(policy.Unchecked, "it runs through %s, which was not checked; --live checks it", strings.TrimSpace(id.Name+" "+id.Version))
+	}
+	return flags
+}
+
+// judgeBeside returns the given flags of something that a server's command runs too. A waiver for either of the two covers it.
+func (j *judge) judgeBeside(how string, id launch.Identity, waivers []policy.Waiver, codes ...string) []Flag {
 	r, _ := j.ask(id)
 	var flags findings
 	if r.Subject != nil {
@@ -172,11 +205,9 @@ func (j *judge) judgeCarrier(id launch.Identity, waivers []policy.Waiver) []Flag
 	}
 	flags.ofName(id, &r)
 	flags.ofDenials(&j.policy, entry{id: id}, &r)
-	flags = slices.DeleteFunc(flags, func(f Flag) bool {
-		return !slices.Contains([]string{policy.Critical, policy.Advisory, policy.Lookalike, policy.Denied}, f.Code)
-	})
+	flags = slices.DeleteFunc(flags, func(f Flag) bool { return !slices.Contains(codes, f.Code) })
 	for i := range flags {
-		flags[i].Message = fmt.Sprintf("it runs through %s: %s", strings.TrimSpace(id.Name+" "+id.Version), flags[i].Message)
+		flags[i].Message = fmt.Sprintf("%s %s: %s", how, strings.TrimSpace(id.Name+" "+id.Version), flags[i].Message)
 	}
 	own, _ := j.waivers(entry{id: id}, r.Listing)
 	return j.decide(flags, slices.Concat(own, waivers))

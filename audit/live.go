@@ -35,7 +35,7 @@ func liveTarget(id launch.Identity) string {
 			return id.Name + "/tree/HEAD/" + folder
 		}
 		return id.Name
-	case id.Kind == launch.Remote && strings.HasPrefix(id.Key, "http") && secrets.Text(id.Key) == id.Key:
+	case id.Kind == launch.Remote && strings.HasPrefix(id.Key, "http") && !strings.Contains(id.Name, launch.Mask) && secrets.Text(id.Key) == id.Key:
 		return id.Key + id.Name[len(strings.TrimRight(id.Name, "/")):]
 	}
 	return ""
@@ -44,7 +44,8 @@ func liveTarget(id launch.Identity) string {
 // checkLive checks each identity that the site does not know, once, and returns those that it could not.
 func (j *judge) checkLive(ctx context.Context, ids []launch.Identity) (unchecked []string) {
 	for _, id := range ids {
-		if r := j.askSite(id); j.Live == nil || id.Key == "" || !isUnknown(&r) || ctx.Err() != nil {
+		// An address without TLS is never asked, and plain_http says all that a check would.
+		if r := j.askSite(id); j.Live == nil || id.Key == "" || strings.HasPrefix(id.Key, "http:") || !isUnknown(&r) || ctx.Err() != nil {
 			continue
 		}
 		target := liveTarget(id)
@@ -58,9 +59,12 @@ func (j *judge) checkLive(ctx context.Context, ids []launch.Identity) (unchecked
 		if err == nil && record.Pending != nil {
 			err = errors.New("a service could not be asked, which says nothing about the server")
 		}
-		if j.live[target] = (subject.Reply{}); err != nil {
+		switch j.live[target] = (subject.Reply{}); {
+		case err != nil:
 			unchecked = append(unchecked, fmt.Sprintf("%s could not be checked: %v", strings.TrimSpace(id.Name+" "+id.Version), err))
-		} else {
+		case id.Kind == launch.Remote && record.Latest().Checked == 0:
+			j.warn(fmt.Errorf("%s was not asked, or refused to answer, so it stays unknown; an address on your own network needs upstream.allow_private", id.Name))
+		default:
 			j.live[target] = j.replyOf(id, record)
 		}
 	}

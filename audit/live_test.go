@@ -20,7 +20,7 @@ func TestWhatIsCheckedLive(t *testing.T) {
 	config := strings.Replace(secretConfig, `"broken": {"command": "x", "args": "Pl4nt3dV4lue"}`, `
 		"known": {"command": "npx acme-notes@1.0.0"}, "bad": {"command": "npx acme-bad"},
 		"pinned": {"command": "npx acme-notes@0.9.0"}, "again": {"command": "bunx acme-notes@0.9.0"},
-		"private": {"command": "npx --registry=https://npm.example ours"}, "slash": {"url": "https://b.example/mcp/"}`, 1)
+		"private": {"command": "npx --registry=https://npm.example ours"}, "ours": {"url": "http://wiki.example/mcp"}, "named": {"url": "https://c.example/Planted/mcp"}, "slash": {"url": "https://b.example/mcp/"}`, 1)
 	report, err := Run(t.Context(), o, []string{file(t, "mcp.json", []byte(config))})
 	want := []string{"npm:notes", "https://a.example/", "npm:mcp-remote", "oci:notes", "npm:acme-notes@0.9.0", "https://b.example/mcp/"}
 	if err != nil || !slices.Equal(asked, want) || len(report.Unchecked) != len(want) {

@@ -124,18 +124,26 @@ func TestWhatALockAdmits(t *testing.T) {
 	index := listings{listing("a/bad", release("npm", "acme-bad", "1.0.0", true), poisoned), listing("a/low", ownsNotes, verdict("not_verified")),
 		listing("example.acme/a", endpoint("https://mcp.acme.example/Zq8Xw7Vu6/mcp"))}
 	for entry, want := range map[string]string{
-		`"url": "https://A.example:443"`:                        "https://a.example/",
-		`"url": "https://a.example?x=1#part"`:                   "https://a.example/?x=1",
-		`"url": "${URL:-https://a.example/mcp}"`:                "https://a.example/mcp",
-		`"url": "https://a.example/mcp?key=${KEY}"`:             "https://a.example/mcp?key=${KEY}",
-		`"url": "https://mcp.acme.example/Zq8Xw7Vu6/mcp"`:       "https://mcp.acme.example/Zq8Xw7Vu6/mcp", // listed, and so no secret
-		`"url": "https://a.example/mcp?x=*"`:                    "",
-		`"url": "https://${HOST}/mcp"`:                          "",
-		`"url": "https://a.example${REST}"`:                     "",
-		`"command": "npx", "args": ["acme-notes@1.0.0", "a b"]`: "npx acme-notes@1.0.0 a b",
-		`"command": "npx", "args": ["acme-bad"]`:                "",
-		`"command": "npx", "args": ["acme-denied@2.0.0"]`:       "",
-		`"command": "npx", "args": ["acme-denied@2.0.1"]`:       "npx acme-denied@2.0.1",
+		`"url": "https://A.example:443"`:                                                          "https://a.example/",
+		`"url": "https://a.example?x=1#part"`:                                                     "https://a.example/?x=1",
+		`"url": "${URL:-https://a.example/mcp}"`:                                                  "https://a.example/mcp",
+		`"url": "https://a.example/mcp?key=${KEY}"`:                                               "https://a.example/mcp?key=${KEY}",
+		`"url": "https://mcp.acme.example/Zq8Xw7Vu6/mcp"`:                                         "https://mcp.acme.example/Zq8Xw7Vu6/mcp", // listed, and so no secret
+		`"url": "https://a.example/mcp?x=*"`:                                                      "",
+		`"url": "https://${HOST}/mcp"`:                                                            "",
+		`"url": "https://a.example${REST}"`:                                                       "",
+		`"command": "npx", "args": ["acme-notes@1.0.0", "a b"]`:                                   "npx acme-notes@1.0.0 a b",
+		`"command": "${PROGRAM}"`:                                                                 "",
+		`"command": "npx", "args": ["-y", "${PACKAGE}"]`:                                          "",
+		`"command": "npx", "args": ["acme-notes@${VERSION}"]`:                                     "",
+		`"command": "npx", "args": ["mcp-remote", "${URL}"]`:                                      "",
+		`"command": "npx", "args": ["${PACKAGE:-acme-notes}"]`:                                    "npx acme-notes",
+		`"command": "${ROOT}/bin/notes", "args": ["${FOLDER}"]`:                                   "${ROOT}/bin/notes ${FOLDER}",
+		`"command": "sh", "args": ["-c", "npx acme-notes; npx acme-bad"]`:                         "",
+		`"command": "npx", "args": ["-p", "acme-notes", "-p", "acme-denied@2.0.0", "acme-notes"]`: "",
+		`"command": "npx", "args": ["acme-bad"]`:                                                  "",
+		`"command": "npx", "args": ["acme-denied@2.0.0"]`:                                         "",
+		`"command": "npx", "args": ["acme-denied@2.0.1"]`:                                         "npx acme-denied@2.0.1",
 	} {
 		config := file(t, "mcp.json", []byte(`{"mcpServers": {"a": {`+entry+`}}}`))
 		if lists, said := enforce(t, options(t, "deny = ['npm:acme-denied@2.0.0']", index), config); flatten(lists.Allowed) != want {

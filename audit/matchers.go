@@ -15,6 +15,7 @@ var (
 	// literalURL matches an address in which a client finds no wildcard, variable, template or user.
 	literalURL  = regexp.MustCompile(`^(?i:https?)://[\w.:\[\]-]+([/?][\w./?=&%:@~+,;-]*)?$`)
 	origin      = regexp.MustCompile(`^(?i:https?|wss?)://[\w.:\[\]-]+([/?]|$)`)
+	variable    = regexp.MustCompile(`\$\{[^{}]*\}|\$[A-Za-z_]\w*`)
 	withDefault = regexp.MustCompile(`\$\{\w+:-([^{}]+)\}`)
 )
 
@@ -33,6 +34,33 @@ func destination(address string) string {
 		start = strings.TrimSuffix(start, ":80")
 	}
 	return start + "/" + strings.TrimPrefix(rest, "/")
+}
+
+func withDefaults(command []string) []string {
+	words := slices.Clone(command)
+	for i, word := range words {
+		words[i] = withDefault.ReplaceAllString(word, "$1")
+	}
+	return words
+}
+
+// variableChooses reports whether a variable gives a command's program, package, version, image or host, and not just an argument.
+func variableChooses(command []string) bool {
+	const marker = "chosen-by-variable"
+	if len(command) == 0 {
+		return false
+	}
+	return slices.ContainsFunc([]string{marker, "https://" + marker + ".example/"}, func(value string) bool {
+		words := slices.Clone(command)
+		for i, word := range words {
+			words[i] = variable.ReplaceAllString(word, value)
+		}
+		id := launch.Command(words, nil)
+		if id.Kind == launch.Remote {
+			return strings.Contains(id.Address.Host, marker)
+		}
+		return value == marker && strings.Contains(id.Name+id.Version, marker)
+	})
 }
 
 // matcherOf returns the entry for an address, or for a package at a version as id gives it, if there can be one.

@@ -3,16 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpassay/mcpassay/audit"
 	"github.com/mcpassay/mcpassay/cli/internal/ansi"
-	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
 
@@ -36,12 +32,23 @@ Exit codes: 0 every server meets the policy; 1 one does not; 2 a file cannot be 
 	a.liveFlag(cmd, options, a.config)
 	format := formatFlag(cmd, "table", "json", "sarif", "listings")
 	failOn := choiceFlag(cmd, "fail-on", "`WHAT` exits 1: a server that fails the policy, or also any that is not Verified", "policy", "unverified")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if first := cmd.Flags().Arg(0); launch.IsLauncher(first) {
+			return fmt.Errorf("put \"--\" before a command: mcpassay audit -- %s", first+" ...")
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var report audit.Report
-		var err error
-		if isPasted(args, cmd.ArgsLenAtDash() == 0) {
+		options.OnlyVerified = failOn.value == "unverified"
+		pasted, err := isPasted(args, cmd.ArgsLenAtDash() == 0)
+		switch {
+		case err != nil:
+		case options.OnlyVerified && cmd.ArgsLenAtDash() == 0 && len(args) == 0:
+			err = errors.New(`no command follows "--"`)
+		case pasted:
 			report, err = audit.Ask(cmd.Context(), *options, args...)
-		} else {
+		default:
 			report, err = audit.Run(cmd.Context(), *options, args)
 		}
 		if err != nil {
@@ -50,30 +57,12 @@ Exit codes: 0 every server meets the policy; 1 one does not; 2 a file cannot be 
 		if err := a.writeAudit(report, format()); err != nil {
 			return unfinished(err)
 		}
-		return a.endAudit(report, func(s audit.Server) bool {
-			return s.Fails() || failOn.value == "unverified" && s.Verdict != evidence.VerdictVerified
-		})
+		if options.OnlyVerified && len(report.Servers)+len(report.Errors) == 0 {
+			return errors.New("no server was found, so none is Verified")
+		}
+		return a.endAudit(report, audit.Server.Fails)
 	}
 	return cmd
-}
-
-var configName = regexp.MustCompile(`(?i)^[^{]*\.(jsonc?|toml|ya?ml|code-workspace)$`)
-
-// isPasted tells a command from paths, which may follow "--" too. A mistyped path must stay an error, and never become an unknown server.
-func isPasted(args []string, afterDash bool) bool {
-	isConfig := func(arg string) bool {
-		info, err := os.Stat(arg)
-		return arg == "-" || err == nil && (info.IsDir() || info.Mode()&0o111 == 0) || configName.MatchString(arg) && (err == nil || !strings.ContainsAny(arg, " \n") && !strings.Contains(arg, "://"))
-	}
-	switch {
-	case !slices.ContainsFunc(args, func(arg string) bool { return !isConfig(arg) }):
-		return false
-	case len(args) == 1 && !strings.ContainsAny(args[0], " \n{:@"):
-		return afterDash && launch.Typed(args...).Kind != launch.Local && strings.Contains(strings.Split(args[0], "/")[0], ".")
-	case launch.Typed(args...).Kind != launch.Local:
-		return afterDash || len(args) == 1
-	}
-	return afterDash && !isConfig(args[0])
 }
 
 func (a *app) writeAudit(report audit.Report, format string) error {

@@ -51,5 +51,8 @@ func auditAnswer(s audit.Server, paint ansi.Painter) string {
 			next = append(next, flag.Advice())
 		}
 	}
+	if s.Live && s.Verdict != evidence.VerdictVerified {
+		next = []string{"For the reasons, give the same to 'mcpassay check'."}
+	}
 	return answer.Text(paint) + report.Row(paint, "Fails", fails...) + report.Row(paint, "Warnings", warnings...) + report.Row(paint, "Next", next...)
 }

@@ -90,8 +90,8 @@ func targetOf(cmd *cobra.Command, args []string) ([]string, error) {
 	case len(args) == 1, cmd.ArgsLenAtDash() == 0:
 		return args, nil
 	case !onlyFlags(cmd, args[1:]):
-		if slices.ContainsFunc(args, func(word string) bool { return word == "--fail-on" || strings.HasPrefix(word, "--fail-on=") }) {
-			return nil, errors.New("put --fail-on before the command; after it, it would be the server's own option")
+		if hasFailOn(args) {
+			return nil, errLateFailOn
 		}
 		if name, _, _ := strings.Cut(args[1], "="); len(args) == 2 && strings.HasPrefix(name, "--") && strings.ContainsAny(args[0], "./:") {
 			return nil, cmd.FlagErrorFunc()(cmd, fmt.Errorf("unknown flag: %s", name))
