@@ -14,6 +14,7 @@ import (
 	"github.com/mcpassay/mcpassay/audit/internal/directory"
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject/launch"
 	"github.com/mcpassay/mcpassay/internal/version"
 )
 
@@ -115,6 +116,11 @@ var meanings = map[evidence.Verdict]string{
 	evidence.VerdictDelisted:         "It is no longer listed.",
 }
 
+const (
+	untraced = "The target does not show which published server it is, so nothing was looked up. A name needs its registry, as in npm:NAME; search_servers finds a server by name."
+	partly   = "The verdict is for this server alone. The command also runs code that was not checked."
+)
+
 func forAgent(s Server) agentServer {
 	a := agentServer{
 		Kind: s.Kind, Identifier: identifier.FindString(s.Identifier), Version: identifier.FindString(cmp.Or(s.Release, s.Version)),
@@ -129,6 +135,15 @@ func forAgent(s Server) agentServer {
 		a.Publisher = identifier.FindString(s.Publisher.Name)
 	}
 	for _, f := range s.Flags {
+		// The directory was not asked about what cannot be traced, and may well hold it.
+		if f.Code == policy.Unknown && s.Kind == launch.Local {
+			a.Meaning = untraced
+			a.Flags = append(a.Flags, agentFlag{f.Code, "It cannot be traced to a published package or address.", f.Fails})
+			continue
+		}
+		if s.Verdict == evidence.VerdictVerified && slices.Contains(uncovered, f.Code) {
+			a.Meaning = partly
+		}
 		a.Flags = append(a.Flags, agentFlag{f.Code, policy.Describe(f.Code).Summary + ".", f.Fails})
 	}
 	a.Flags = slices.Compact(a.Flags)

@@ -107,6 +107,8 @@ func TestOwnership(t *testing.T) {
 	}{
 		{"the name typed means nothing", "npx other@1.0.0", listings{listing("example.acme/notes", ownsNotes)}, "unknown | unknown"},
 		{"nor does the other registry's package", "uvx acme-notes@1.0.0", listings{listing("a/a", ownsNotes)}, "unknown | unknown"},
+		{"a variable is not the checked version", "npx acme-notes@${V}", listings{listing("a/a", ownsNotes)}, "unknown a/a | other_version unpinned"},
+		{"though it may be the harmful one", "npx acme-notes@${V}", listings{listing("a/a", ownsNotes, poisoned)}, "not_verified a/a | critical! unpinned verdict!"},
 		{"a sole listing", npx, listings{listing("a/a", namesNotes)}, "verified a/a | unproven"},
 		{"a stranger takes no mark", npx, listings{listing("a/a", ownsNotes), listing("m/m", namesNotes, poisoned)}, "verified a/a |"},
 		{"and lends none", npx, listings{listing("a/a", ownsNotes, poisoned), listing("m/m", namesNotes)}, "not_verified a/a | critical! verdict!"},

@@ -102,6 +102,12 @@ func (j *judge) nameTools(entries []entry, want func(entry, *subject.Reply) bool
 }
 
 func (j *judge) askSite(id launch.Identity) subject.Reply {
+	// A version that cannot be read may be the latest: it has that release's faults, and never its mark.
+	if id.Version == launch.UnknownVersion {
+		if latest := j.directory.Ask(subject.Query{Key: id.Key}); len(latest.Critical) > 0 {
+			return latest
+		}
+	}
 	return j.directory.Ask(subject.Query{Key: id.Key, Parameters: id.Address.Query, Version: id.Version})
 }
 

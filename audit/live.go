@@ -41,15 +41,19 @@ func liveTarget(id launch.Identity) string {
 	return ""
 }
 
+// isCheckable leaves out an address without TLS too: it is never asked, and plain_http says all that a check would.
+func isCheckable(id launch.Identity) bool {
+	return id.Key != "" && id.Version != launch.UnknownVersion && !strings.HasPrefix(id.Key, "http:")
+}
+
 // checkLive checks each identity that the site does not know, once, and returns those that it could not.
 func (j *judge) checkLive(ctx context.Context, ids []launch.Identity) (unchecked []string) {
 	for _, id := range ids {
-		// An address without TLS is never asked, and plain_http says all that a check would.
-		if r := j.askSite(id); j.Live == nil || id.Key == "" || strings.HasPrefix(id.Key, "http:") || !isUnknown(&r) || ctx.Err() != nil {
+		if r := j.askSite(id); j.Live == nil || !isCheckable(id) || !isUnknown(&r) || ctx.Err() != nil {
 			continue
 		}
 		target := liveTarget(id)
-		if target == "" && id.Kind == launch.Remote && strings.HasPrefix(id.Key, "http") {
+		if target == "" && strings.HasPrefix(id.Key, "https:") {
 			j.warn(fmt.Errorf("%s is not checked live, since its address may hold a key", id.Name))
 		}
 		if _, done := j.live[target]; done || target == "" {

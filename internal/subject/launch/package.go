@@ -20,15 +20,15 @@ var (
 	interpreters = strings.Fields("node tsx ts-node python python3 mcp fastmcp sh bash")
 )
 
-// unknownVersion stands for one that cannot be shown, such as a variable. It must not read as the latest release.
-const unknownVersion = "<unknown>"
+// UnknownVersion stands for one that cannot be shown, such as a variable. It must not read as the latest release.
+const UnknownVersion = "<unknown>"
 
 // Package returns the identity of a package, at a version, tag or range that may be empty.
 func Package(registry, name, version string) (Identity, bool) {
 	if !ecosystem.Valid(registry, name) || strings.HasPrefix(name, "-") {
 		return Identity{}, false
 	}
-	id := Identity{Kind: registry, Name: ecosystem.Normalize(registry, name), Key: ecosystem.Key(registry, name), Version: unknownVersion}
+	id := Identity{Kind: registry, Name: ecosystem.Normalize(registry, name), Key: ecosystem.Key(registry, name), Version: UnknownVersion}
 	if exact, ok := ecosystem.Of(registry).Exact(version); ok {
 		id.Version, id.Pinned = exact, true
 	} else if versionText.MatchString(version) {

@@ -46,7 +46,7 @@ func TestTheBrowserHasTheSameTables(t *testing.T) {
 		"pypiNotation": pypiNotation, "quoted": quoted, "registryVariables": registryVariables, "releaseAsset": releaseAsset,
 		"requirement": requirement, "rewrites": steps, "scriptOption": scriptOption, "secretWord": secretWord,
 		"separators": separators, "shellToken": shellToken, "smitheryEndpoint": smitheryEndpoint, "smitheryOptions": smitheryOptions,
-		"smitheryPage": smitheryPage, "spacedRange": spacedRange, "tokenLabel": tokenLabel, "unknownVersion": unknownVersion, "uvOptions": uvOptions,
+		"smitheryPage": smitheryPage, "spacedRange": spacedRange, "tokenLabel": tokenLabel, "unknownVersion": UnknownVersion, "uvOptions": uvOptions,
 		"versionText": versionText, "versioned": versioned, "webScheme": webScheme, "withDefault": withDefault, "wrappers": wrappers,
 		"wslOptions": wslOptions,
 	})
