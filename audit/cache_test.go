@@ -79,7 +79,8 @@ func TestACompactFileAnswersAsAnyOtherForm(t *testing.T) {
 		}
 	}
 	// Cut after a whole subject, it would otherwise read as a smaller site.
-	if _, err := Run(t.Context(), Options{Evidence: file(t, "subjects.json", []byte(compact[:strings.Index(compact, `,{"key"`)]))}, nil); err == nil {
+	cut, _, _ := strings.Cut(compact, `,{"key"`)
+	if _, err := Run(t.Context(), Options{Evidence: file(t, "subjects.json", []byte(cut))}, nil); err == nil {
 		t.Error("a file that was cut short is read")
 	}
 }

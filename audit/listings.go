@@ -39,12 +39,12 @@ func (r Report) WriteListings(w io.Writer) error {
 			continue
 		}
 		var l listing
-		switch {
-		case id.Kind == launch.Remote:
+		switch id.Kind {
+		case launch.Remote:
 			l.Remotes = []map[string]string{{"url": liveTarget(id)}}
-		case id.Kind == launch.Git:
+		case launch.Git:
 			l.Repository = liveTarget(id)
-		case id.Kind == launch.OCI:
+		case launch.OCI:
 			l.Packages = []listedPackage{{Registry: id.Kind, Name: strings.TrimPrefix(liveTarget(id), id.Kind+":")}}
 		default:
 			if !id.Pinned {

@@ -41,13 +41,13 @@ var (
 		regexp.MustCompile(`[?&]()(?i:k|t|s|code|session|sid)=([^\s"'&]+)`),
 	}
 	// userOnly matches a user's name where no service takes it for a token.
-	userOnly = regexp.MustCompile(`(?i)\b(?:postgres(?:ql)?|mysql|mariadb|ssh|sftp)://[a-z_][\w.-]*@[^@]*$`)
+	userOnly = regexp.MustCompile(`(?i)\b(?:postgres(?:ql)?|mysql|mariadb|ssh|sftp)://[a-z_][\w.-]*@$`)
 	login    = regexp.MustCompile(`^([\w.@-]+):([^\s$/]{6,})$`)
 	escaped  = regexp.MustCompile(`[^\s?&=]*%[0-9A-Fa-f]{2}[^\s&]*`)
 	address  = regexp.MustCompile(`(?i)\b(?:https?|wss?)://(?:\{[^{}\s]*\}|[^\s"'?#{}])+`)
 	run      = regexp.MustCompile(`[\w+-]{8,}`)
-	// onDisk matches a path, whose folders are often named at random.
-	onDisk = regexp.MustCompile(`^(?:~|\.{1,2}|[A-Za-z]:|\$\{[\w:]+\}|/(?:[a-z]{2,9}|Users|Volumes|Applications|Library))[/\\][^=]*$`)
+	// onDisk matches the path that a word or an option's value begins with. Folders are often named at random.
+	onDisk = regexp.MustCompile(`^(?:[\w-]+=)?(?:~|\.{1,2}|[A-Za-z]:|\$\{[\w:]+\}|/(?:[a-z]{2,9}|Users|Volumes|Applications|Library))[/\\](?:[^\s=:]| [A-Z][a-z]+[/\\])*`)
 	// route matches the usual parts of an endpoint's path.
 	route = regexp.MustCompile(`^(?:mcp|sse|v\d|\d{4}-\d\d-\d\d)$`)
 	// runsScript matches the option after which a shell takes several words as one.
@@ -109,10 +109,10 @@ type span struct {
 func announced(text string) []span {
 	var found []span
 	for _, place := range places {
-		if place == password && userOnly.MatchString(text) {
-			continue
-		}
 		for _, at := range place.FindAllStringSubmatchIndex(text, -1) {
+			if place == password && userOnly.MatchString(text[max(0, at[0]-len("postgresql")):at[1]]) {
+				continue
+			}
 			for group := 4; group < len(at); group += 2 {
 				if at[group] >= 0 && isLiteral(text[at[group]:at[group+1]]) && !harmless.MatchString(text[at[2]:at[3]]) {
 					found = append(found, span{at[group], at[group+1], place == assigned && at[2] == 0})
@@ -166,12 +166,13 @@ func mask(text string, isWord bool, public []string) string {
 
 // shaped returns the places of what looks like a secret.
 func shaped(text string) [][2]int {
-	if name, value, _ := strings.Cut(text, "="); onDisk.MatchString(text) || onDisk.MatchString(value) || isID(name, value) {
+	if name, value, _ := strings.Cut(text, "="); isID(name, value) {
 		return nil
 	}
 	var found [][2]int
+	path := len(onDisk.FindString(text))
 	for _, at := range run.FindAllStringIndex(text, -1) {
-		if isToken(text[at[0]:at[1]]) {
+		if at[0] >= path && isToken(text[at[0]:at[1]]) {
 			found = append(found, [2]int{at[0], at[1]})
 		}
 	}
