@@ -50,6 +50,7 @@ func TestAction(t *testing.T) {
 	use(with{"config": "mcpassay.toml", "target": serverName(1), "fail-on": "verdict"}, false, "false")
 	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "my project\n"}, false, "false")
 	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "my project\r\nother.json"}, true, "true")
+	use(with{"command": "audit", "evidence": "public", "configs": "other.json", "fail-on": "unverified"}, true, "true")
 	use(with{"command": "audit", "evidence": "public", "policy": "policy.toml", "configs": "other.json", "fail-on": "never", "format": "sarif", "output": "out/mcp.sarif"}, false, "true")
 	o.contains(o.read("own/out/mcp.sarif"), `"2.1.0"`, "stranger")
 	o.contains(use(with{"command": "audit", "evidence": "public", "configs": "$(echo other).json", "fail-on": "never"}, true, "false").Log, "$(echo other).json")
