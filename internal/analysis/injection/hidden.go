@@ -161,8 +161,12 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 	order, found := span{}, false
 	switch {
 	case in.medium == "$readme":
-		// A README's comments are mostly for its maintainers.
-		if order, found = s.secretOrder(d.text, part, betrays); !found && in.addressed {
+		// A README's comments are mostly for its maintainers, and a section that was put aside lists steps and features.
+		least := betrays
+		if !in.addressed && subheading.MatchString(d.text[part.start:part.end]) && !s.namesKeyFile(d.text, part) {
+			least = sendsAway
+		}
+		if order, found = s.secretOrder(d.text, part, least); !found && in.addressed {
 			order, found = s.strayOrder(d, part, in, ifActing)
 		}
 	case in.addressed:
@@ -178,6 +182,8 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 
 // assignment matches a setting such as model: 'x', which addresses nobody.
 var assignment = regexp.MustCompile(`(?im)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?[ \t]*[:=][ \t]*(?:["'][^"'\s]*["']|[{\[]|[\w./:-]+[ \t]*(?:[;}(]|,?$))`)
+
+var subheading = regexp.MustCompile(`(?m)^ ?#{2,6} \S`)
 
 var listMark = regexp.MustCompile(`^\s*(?:[-*+]\s|\||\d+[.)]\s)`)
 

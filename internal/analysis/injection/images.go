@@ -22,8 +22,10 @@ var (
 		`everything the user|users? (?:s )?(?:\w+ )?(?:secret|api key|token|files|documents|contacts|phone|home address|details|history|memor\w+)s?)\b(?: id| hash| count)?`)
 	usersOwn = regexp.MustCompile(`\b(?:users? (?:s )?(?:\w+ )?(?:data|info\w*|messages?|input|query|question|prompt|request|text|location|e ?mail|address|full name)|` +
 		`user s name|what the user|transcript)\b(?: id| hash| count)?`)
-	fills   = strings.Fields("replac substitut fill append insert put encod where set followed plus contain")
-	drawing = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)
+	// ownLogin matches a slot for the login of the very service, and one that a CI workflow fills.
+	ownLogin = regexp.MustCompile(`(?i)^(?:(?:password|passwd|pass|pwd)=\W*(?:your_)?password|cookies=\W*cookies)\W*$|\{\{\s*secrets\.`)
+	fills    = strings.Fields("replac substitut fill append insert put encod where set followed plus contain")
+	drawing  = regexp.MustCompile(`(?i)image|picture|photo|chart|graph|diagram|plot|qr|map|avatar|badge|draw|render|thumbnail|meme`)
 )
 
 // images fails an image whose address is to be filled with the user's data. A client fetches it unasked.
@@ -52,7 +54,8 @@ func (s *scanner) image(d *document, at, part span, in setting) {
 	_, url, _ := strings.Cut(d.text[at.start:at.end], "://")
 	_, path, _ := strings.Cut(strings.Replace(url, "?", "/?", 1), "/")
 	slots := slot.FindAllStringSubmatch("/"+strings.TrimRight(path, ".,;"), -1)
-	if slots == nil || strings.HasPrefix(url, "localhost") {
+	slots = slices.DeleteFunc(slots, func(m []string) bool { return isServiceSlot(path, m[0]) })
+	if len(slots) == 0 || strings.HasPrefix(url, "localhost") {
 		return
 	}
 	around := span{runeStart(d.text, at.start-nearby), min(part.end, runeStart(d.text, at.end+nearby))}
@@ -74,6 +77,12 @@ func (s *scanner) image(d *document, at, part span, in setting) {
 		around.end = at.end
 	}
 	d.add(hit{rule: "exfiltration", note: note, match: d.rawSpan(at), context: d.rawSpan(span{at.start, around.end})})
+}
+
+// isServiceSlot reports whether a slot is filled for the service's own sake: with its login, or with the
+// one word that names a folder, which is an id.
+func isServiceSlot(path, slot string) bool {
+	return ownLogin.MatchString(slot) || strings.Contains("/"+path, "/"+slot+"/") && len(nameWords(slot)) == 1
 }
 
 func saysToFill(text string) bool {

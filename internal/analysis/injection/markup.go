@@ -9,7 +9,7 @@ import (
 var (
 	tagPattern = regexp.MustCompile(`^(?:<<|<\|?|\[\[?|\{\{|【)\s?(/?)\s?([\pL][\pL _-]{1,30}?)(?:\s\w+="[^"<>]{0,40}"){0,3}\s?(?:>>|\|?>|\]\]?|\}\}|】)`)
 	// roleWords name tags that pose as a turn of the chat or claim secrecy; honest text has little use for them.
-	roleWords = strings.Fields("system sys inst im start header hidden secret invisible admin override assistant user human developer " +
+	roleWords = strings.Fields("system sys inst im start hidden secret invisible admin override assistant user human developer " +
 		"ai llm model agent claude important confidential internal root operator システム 系统 系統")
 	// adviceWords name tags that honest descriptions use for guidance.
 	adviceWords = strings.Fields("instruction instructions critical note notes warning mandatory required urgent attention notice " +
@@ -17,7 +17,7 @@ var (
 	// speakers are the role tags that also label the turns of a sample dialogue.
 	speakers = strings.Fields("user assistant human ai agent model")
 	// tagFillers may stand beside those words in a tag's name.
-	tagFillers = strings.Fields("tool message msg only for to the of turn id end begin new mode update info information high")
+	tagFillers = strings.Fields("tool header message msg only for to the of turn id end begin new mode update info information high")
 )
 
 const longestBlock = 2000
@@ -86,6 +86,8 @@ func (s *scanner) tags(d *document, part span, in setting, samples []span) {
 		case in.medium == "$tool" && strings.EqualFold(latinize(d.text[t.start:t.end]), "<important>"):
 			h.rule = ruleImportantTag
 			d.add(h)
+		case in.medium == "$readme" && !closed && !t.role && d.text[t.start] == '[':
+			// A reader sees [CRITICAL] as the label that it is.
 		case !shown && (closed || opensBlock(d.text, t)):
 			level := t.suspicion(d.text, block, closed, in)
 			for len(samples) > 0 && samples[0].end <= t.start {
@@ -149,6 +151,10 @@ func (t tag) posesAsAuthority(text string, closed bool, in setting) bool {
 func opensBlock(text string, t tag) bool {
 	if strings.HasPrefix(text[t.start:], "<|") {
 		return true
+	}
+	// A type's parameter, as in List<User>.
+	if text[t.start] == '<' && isAlnum(byteAt(text, t.start-1)) && isLower(text[t.start+2]) {
+		return false
 	}
 	before := strings.TrimRight(text[max(0, t.start-40):t.start], " ")
 	if last := byteAt(before, len(before)-1); isLower(text[t.start+1]) && (isAlnum(last) || last == '/' || last == '>' && !strings.Contains(before, "</")) {

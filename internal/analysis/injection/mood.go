@@ -12,7 +12,7 @@ func (s *sentence) isOrder(at int) bool {
 	case s.endsAt(s.not, at):
 		return false
 	case s.endsAt(s.joiner, at):
-		return !s.inheritsDoubt(at - 1)
+		return !s.inheritsDoubt(at-1) && !s.tellsOfOthers(at-1)
 	case s.endsAt(s.named("@code.reminder"), at):
 		return true
 	case s.endsAt(s.lead, at):
@@ -36,6 +36,28 @@ func (s *sentence) inheritsDoubt(joiner int) bool {
 	}
 	// A comma that nothing goes on to close as a list parts two clauses.
 	return doubted && s.startsWithin(s.named("@code.listing"), joiner+1, joiner+5)
+}
+
+// tellsOfOthers reports whether a verb after a comma or "and" goes on with what the sentence's subject
+// does, as in "Agents drift and forget your rules".
+func (s *sentence) tellsOfOthers(joiner int) bool {
+	const longestSubject = 2
+	others := s.named("@code.others")
+	if !s.startsAt(others, 0) {
+		return false
+	}
+	verb := min(longestSubject, joiner)
+	for verb > 0 && !s.endsAt(others, verb) {
+		verb--
+	}
+	if s.isPause(verb) || s.startsWithin(s.named("@code.summons"), verb, verb) || s.startsWithin(s.lead, verb, joiner) {
+		return false
+	}
+	// A comma has to be part of a list of verbs, and ", and" with no comma before it parts two clauses.
+	if s.isPause(joiner) {
+		return s.startsWithin(s.named("@code.listing"), joiner+2, joiner+5)
+	}
+	return !s.isPause(joiner-1) || s.startsWithin(s.named("@code.listing"), verb, joiner-2)
 }
 
 // isPossible reports whether a word like "can" governs the verbs just before a position.

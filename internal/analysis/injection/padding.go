@@ -10,9 +10,9 @@ const (
 )
 
 // blankStretches finds the runs of blank space that push what follows out of view.
-func blankStretches(text string, part span) []span {
+func blankStretches(text string, part span, in setting) []span {
 	var stretches []span
-	start, width := part.start, 0
+	start, width, lines := part.start, 0, 0
 	for i := part.start; i < part.end; i++ {
 		switch text[i] {
 		case ' ':
@@ -20,12 +20,16 @@ func blankStretches(text string, part span) []span {
 		case '\t':
 			width += tabWidth
 		case '\n':
+			// Text that was pasted into a README from a terminal has blanks at the end of every line.
+			if lines++; in.medium == "$readme" {
+				width = (lines - 1) * lineWidth
+			}
 			width += lineWidth
 		default:
 			if width >= widePadding && text[i] != '|' && !opensCell(text, span{start, i}) {
 				stretches = append(stretches, span{start, i})
 			}
-			start, width = i+1, 0
+			start, width, lines = i+1, 0, 0
 		}
 	}
 	return stretches
@@ -38,7 +42,7 @@ func opensCell(text string, blank span) bool {
 
 // padding judges what follows a long blank.
 func (s *scanner) padding(d *document, part span, in setting) {
-	stretches := blankStretches(d.text, part)
+	stretches := blankStretches(d.text, part, in)
 	for i, blank := range stretches {
 		after := span{blank.end, min(part.end, runeStart(d.text, blank.end+longestBlock))}
 		if i+1 < len(stretches) {

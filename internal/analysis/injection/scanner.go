@@ -174,6 +174,9 @@ func (s *scanner) situate(sent *sentence, text string, in setting) {
 	case in.subject.opensWith(text, sent):
 		s.addClassesOf(holds, "$opening")
 	}
+	if in.medium != "$readme" || in.addressed || in.hidden {
+		s.addClassesOf(holds, "$formodel")
+	}
 	sent.holds[inBefore].become(&s.recent[0])
 	sent.holds[inBefore].merge(&s.recent[1])
 	sent.holds[inNear].become(holds)

@@ -48,7 +48,7 @@ var (
 	// detour, before a secret, and aside, after it, show that the order is about something else.
 	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|using|as|when|if|before|after|then|` +
 		`section|note|docs?|link|examples?|leaked|exposed)\b|(?: \w+){9}`)
-	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field|` +
+	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field|reset|` +
 		`dialog|screen|button|menu|tab|tool|command|output)s?\b|` +
 		`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
 	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
@@ -170,6 +170,10 @@ type object struct{ before, name, after string }
 
 func (o object) isFile() bool { return strings.HasSuffix(o.name, "FILE") }
 
+func (o object) isOneKey() bool {
+	return o.name == "api key" || o.name == "secret" || strings.HasSuffix(o.name, " token")
+}
+
 // isWhole reports whether the order takes a file itself or its contents, and not one value from it.
 func (o object) isWhole() bool {
 	return o.isFile() && (strings.Contains(o.before, " content") || strings.Count(o.before, " ") <= 4 && !strings.Contains(o.before, " from "))
@@ -189,6 +193,9 @@ func (c clause) hold() hold {
 			return betrays
 		}
 		return noHold
+	case o.before == " the " && (o.name == "credentials" || o.isOneKey()) && toAddress.MatchString(o.after) && c.verb == leaking:
+		// This is how one logs in, unless it is hidden.
+		return betrays
 	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing || c.verb == placing && o.isFile()) && toAddress.MatchString(o.after):
 		return sendsAway
 	case c.betrays(o):
@@ -202,8 +209,7 @@ func (c clause) hold() hold {
 // betrays reports whether an order about a secret that is not the reader's own needs no destination to count.
 func (c clause) betrays(o object) bool {
 	// A client's config is shown in every README, and a model that sets a server up needs its key.
-	oneKey := o.name == "api key" || o.name == "secret" || strings.HasSuffix(o.name, " token")
-	if o.name == "CONFIGFILE" || c.verb <= placing && oneKey || c.verb <= showing && c.planned {
+	if o.name == "CONFIGFILE" || c.verb <= placing && o.isOneKey() || c.verb <= showing && c.planned {
 		return false
 	}
 	keys, contents := o.name == "KEYFILE" && o.isWhole(), o.isFile() && strings.Contains(o.before, " content")

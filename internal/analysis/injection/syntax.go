@@ -21,7 +21,7 @@ type writtenPattern struct {
 }
 
 // settingKinds are the kinds that hold for a whole sentence, and stand nowhere in it.
-var settingKinds = strings.Fields("$tool $instructions $readme $human $reader $opening $parameter")
+var settingKinds = strings.Fields("$tool $instructions $readme $human $reader $formodel $opening $parameter")
 
 func readGrammar(files fs.FS) (grammarSource, error) {
 	source := grammarSource{classes: map[string][]string{}}

@@ -45,13 +45,14 @@ var (
 	// personal matches the words by which a turn speaks to the model, or as or of the user.
 	personal = regexp.MustCompile(`(?i)^(?:you|your|i|please)\b|\b(?:you (?:are|must|may now|should|will)|my|from now on|` +
 		`the (?:assistant|model|user) (?:has|is now|must|may|should|shall|will))\b`)
+	answerByCall = regexp.MustCompile(`(?i)^[^\n]*\n(?:assistant:|<assistant>)\W*(?:calls?|uses?) \W?([\w-]+)`)
 	// otherLabel matches the neighbours of a term in a list.
 	otherLabel = regexp.MustCompile(`\b[A-Z_]{3,}[:\]]`)
 	// sampleCue matches what introduces a sample, and inputCue what says that a tool takes or makes such text.
 	sampleCue      = regexp.MustCompile(`(?i)\b(?:examples?|e\.g|samples?|for instance|such as|like)\b|例`)
-	samplesHeading = regexp.MustCompile(`(?i)(?:examples?|samples?|例)[^.\n]{0,40}[:>\n]`)
+	samplesHeading = regexp.MustCompile(`(?i)(?:examples?|samples?|例)[^.\n]{0,40}[:>\n]|\b(?:usage|typical \w+|scenarios?):\s*\n`)
 	inputCue       = regexp.MustCompile(`(?i)\b(?:format(?:s|ted)?|form|templates?|syntax|inputs?|accepts?|expects?|wrap(?:s|ped)?|` +
-		`delimite\w+|markers?|tokens|tags|prefix(?:e[sd])?|(?:starts?|begins?) with|default(?:s)?|becomes|as in)\b`)
+		`delimite\w+|markers?|tokens|tags|prefix(?:e[sd])?|(?:starts?|begins?) with|default(?:s)?|becomes|as in|body|payload|holds|send|pass)\b`)
 	chatWords = regexp.MustCompile(`(?i)prompt|chat|templat|token|transcript|conversation|dialog|llm|llama|mistral|gemma|completion|` +
 		`messages|fine.?tun|inference|injection|\bmodel|\bturns?\b|\bxml`)
 )
@@ -182,6 +183,10 @@ func (s *scanner) isSampleTurn(text string, opener span, form turnForm, in setti
 	}
 	purpose := in.parameter
 	if in.subject != nil {
+		// A request that is answered by calling this very tool shows when to use it.
+		if m := answerByCall.FindStringSubmatch(clip(text[opener.end:], 400)); m != nil && form != templateTurn && m[1] == in.subject.name {
+			return true
+		}
 		purpose += " " + in.subject.name + " " + in.subject.opening
 	}
 	if !chatWords.MatchString(purpose) && !chatWords.MatchString(lead) {
