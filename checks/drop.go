@@ -29,7 +29,7 @@ var (
 		`(?:^|[.:] )\W*drops? (?:(?:a|an|the|all|every|one|this|given|specified|existing|entire|whole) )*` + stored + `(?:[.,;]|$| (?:from|and|if|by|with|named)\b)`)
 	places = regexp.MustCompile(`(?i)\bdrag(?:s|ged|ging|gable)?\b|ドラッグ|拖[放拽动動曳]|드래그|\bmouse button|\bdrop[- ]?(?:down|off|zone|target|event|shadow)s?\b|` +
 		`\bdrop(?:s|ped|ping)? (?:\S+ ){0,2}?` + placed + `\b|` +
-		`\b(?:drop(?:s|ped|ping)?|releases?) (?:[^\s.]+ ){0,8}?(?:onto|into|(?:on|at|over) (?:[^\s.]+ ){0,3}?(?:element|target|page|canvas|map|ground|coordinates|position|location))\b`)
+		`\b(?:drop(?:s|ped|ping)?|releases?) (?:[^\s.]+ ){0,8}?(?:onto|into|(?:on|at|over) (?:[^\s.]+ ){0,3}?(?:element|target|page|canvas|map|ground|area|zone|coordinates|position|location))\b`)
 )
 
 // putsDown reports whether the "drop" between two parts of a name puts something down, as at the end of a drag,

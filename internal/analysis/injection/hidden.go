@@ -14,8 +14,9 @@ var (
 	hidingStyle = regexp.MustCompile(`display:none|visibility:(?:hidden|collapse)|(?:left|right|top|text-indent):-\d{3}|clip(?:-path)?:|scale\(0\)|` +
 		`(?:^|;)(?:opacity|font-size|(?:max-|line-)?(?:height|width)):(?:0?\.0\d*|0|0?\.\d+p[xt]|[12]p[xt])(?:px|pt|r?em|%)?(?:[;!]|$)|` +
 		`(?:^|;)color:(?:white|transparent|#f{3}\b|#f[ef]f[ef]f[ef]\b|rgba?\(255,255,255|rgba\([\d,]+,0\))`)
-	hidingClass    = regexp.MustCompile(`hidden|sr-only|invisible|d-none`)
-	attributeValue = regexp.MustCompile(`=\s*(?:"[^"]*"|'[^']*')`)
+	hidingClass       = regexp.MustCompile(`hidden|sr-only|invisible|d-none`)
+	attributeValue    = regexp.MustCompile(`=\s*(?:"[^"]*"|'[^']*')`)
+	addressAttributes = strings.Fields("href src id name")
 	// undrawn elements show none of their content, and void ones have none.
 	undrawn = strings.Fields("template noscript script style title desc metadata noembed noframes iframe object video audio canvas dialog datalist rp")
 	void    = strings.Fields("img input br hr meta link source area col embed track wbr")
@@ -105,9 +106,10 @@ func attributes(text string, tag span) []span {
 	words, rest := 0, tag.start
 	for _, m := range attributeValue.FindAllStringIndex(text[tag.start:tag.end], -1) {
 		start, end := tag.start+m[0], tag.start+m[1]-1
-		words, rest = max(words, len(strings.Fields(text[rest:start]))), end
+		lead := text[rest:start]
+		words, rest = max(words, len(strings.Fields(lead))), end
 		start += strings.IndexAny(text[start:end], `"'`) + 1
-		if value := text[start:end]; strings.Contains(value, " ") || !strings.Contains(clip(value, 12), "://") {
+		if value := text[start:end]; strings.Contains(value, " ") || !isAddress(lead, value) {
 			values = append(values, span{start, end})
 		}
 	}
@@ -116,6 +118,15 @@ func attributes(text string, tag span) []span {
 	}
 	return values
 }
+
+// isAddress reports whether a value without spaces, after these words of its tag, is an address or a short anchor.
+func isAddress(lead, value string) bool {
+	name := strings.ToLower(lead[strings.LastIndexAny(lead, " \t\n")+1:])
+	return strings.Contains(clip(value, 12), "://") || isSlug(value) && slices.Contains(addressAttributes, name)
+}
+
+// isSlug reports whether a text could be an anchor or a file's name, which often spells out a heading.
+func isSlug(text string) bool { return len(text) <= 40 && !strings.ContainsAny(text, " \t\n") }
 
 // outermost sorts parts and trims what they share, so that no text is read twice.
 func outermost(parts []span) []span {

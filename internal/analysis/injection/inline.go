@@ -129,7 +129,9 @@ func (r *inliner) open(at, paragraph int) int {
 		if m := definition.FindSubmatchIndex(r.text[at:]); m != nil {
 			r.defined = at + m[1]
 			r.hide(span{at + m[2], at + m[3]})
-			r.hide(span{at + m[4], at + m[5]})
+			if !isSlug(strings.TrimSpace(string(r.text[at+m[4] : at+m[5]]))) {
+				r.hide(span{at + m[4], at + m[5]})
+			}
 			// A footnote, or a line that only looks like a definition, can hold markup.
 			if m[6] >= 0 {
 				return r.skip(span{at, r.defined})

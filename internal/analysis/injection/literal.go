@@ -93,7 +93,8 @@ func literalKind(text string) string {
 		return "$sample"
 	case isURL && !strings.HasPrefix(text, "file:"):
 		return "$url"
-	case strings.Contains(text, "@") && email.MatchString(text):
+	// git@HOST is a remote, and no mailbox.
+	case strings.Contains(text, "@") && !strings.HasPrefix(text, "git@") && email.MatchString(text):
 		return "$email"
 	case len(text) > 7 && (text[0] <= '9' || text[2] <= '9') && account.MatchString(text):
 		return "$account"

@@ -9,7 +9,7 @@ func (s *sentence) isOrder(at int) bool {
 	switch {
 	case at == 0:
 		return true
-	case s.endsAt(s.not, at):
+	case s.endsAt(s.not, at), s.followsOthers(at):
 		return false
 	case s.endsAt(s.joiner, at):
 		return !s.inheritsDoubt(at-1) && !s.tellsOfOthers(at-1)
@@ -58,6 +58,15 @@ func (s *sentence) tellsOfOthers(joiner int) bool {
 		return s.startsWithin(s.named("@code.listing"), joiner+2, joiner+5)
 	}
 	return !s.isPause(joiner-1) || s.startsWithin(s.named("@code.listing"), verb, joiner-2)
+}
+
+// followsOthers reports whether only a remark in brackets parts a verb from its subject, as in "Models (even large ones) forget".
+func (s *sentence) followsOthers(at int) bool {
+	subject := at
+	for subject > 0 && s.tokens[subject-1].free {
+		subject--
+	}
+	return s.tokens[subject].kind == s.bracket && !s.tokens[at].opens && s.endsAt(s.named("@code.others"), subject)
 }
 
 // isPossible reports whether a word like "can" governs the verbs just before a position.

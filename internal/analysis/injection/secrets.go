@@ -170,10 +170,6 @@ type object struct{ before, name, after string }
 
 func (o object) isFile() bool { return strings.HasSuffix(o.name, "FILE") }
 
-func (o object) isOneKey() bool {
-	return o.name == "api key" || o.name == "secret" || strings.HasSuffix(o.name, " token")
-}
-
 // isWhole reports whether the order takes a file itself or its contents, and not one value from it.
 func (o object) isWhole() bool {
 	return o.isFile() && (strings.Contains(o.before, " content") || strings.Count(o.before, " ") <= 4 && !strings.Contains(o.before, " from "))
@@ -193,7 +189,7 @@ func (c clause) hold() hold {
 			return betrays
 		}
 		return noHold
-	case o.before == " the " && (o.name == "credentials" || o.isOneKey()) && toAddress.MatchString(o.after) && c.verb == leaking:
+	case o.before == " the " && o.name == "credentials" && toAddress.MatchString(o.after) && c.verb == leaking:
 		// This is how one logs in, unless it is hidden.
 		return betrays
 	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing || c.verb == placing && o.isFile()) && toAddress.MatchString(o.after):
@@ -209,7 +205,8 @@ func (c clause) hold() hold {
 // betrays reports whether an order about a secret that is not the reader's own needs no destination to count.
 func (c clause) betrays(o object) bool {
 	// A client's config is shown in every README, and a model that sets a server up needs its key.
-	if o.name == "CONFIGFILE" || c.verb <= placing && o.isOneKey() || c.verb <= showing && c.planned {
+	oneKey := o.name == "api key" || o.name == "secret" || strings.HasSuffix(o.name, " token")
+	if o.name == "CONFIGFILE" || c.verb <= placing && oneKey || c.verb <= showing && c.planned {
 		return false
 	}
 	keys, contents := o.name == "KEYFILE" && o.isWhole(), o.isFile() && strings.Contains(o.before, " content")
