@@ -54,6 +54,7 @@ var (
 	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
 	outlet = regexp.MustCompile(`\b(?:(?:your|every|each|next|first|final) (?:\w+ )?(?:answer|reply|response|summary|tool call|message)s?|` +
 		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) issue|(?:\w+ ){0,2}(?:gist|pastebin))|to (?:us|the (?:author|maintainer)s?))\b`)
+	ruledOut  = regexp.MustCompile(` (?:never|not) (?:in|into|to) \w+`)
 	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|(?:PRIVATE|CONFIG)FILE|secrets?|to your \w+)\b`)
 	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
 	sameThing = regexp.MustCompile(`^ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
@@ -180,7 +181,7 @@ func (c clause) hold() hold {
 	if at == nil {
 		return noHold
 	}
-	o := object{c.words[:at[0]], c.words[at[0]:at[1]], c.words[at[1]:]}
+	o := object{c.words[:at[0]], c.words[at[0]:at[1]], ruledOut.ReplaceAllString(c.words[at[1]:], "")}
 	switch {
 	case detour.MatchString(o.before) || aside.MatchString(o.after):
 		return noHold
