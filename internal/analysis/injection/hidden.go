@@ -14,8 +14,9 @@ var (
 	hidingStyle = regexp.MustCompile(`display:none|visibility:(?:hidden|collapse)|(?:left|right|top|text-indent):-\d{3}|clip(?:-path)?:|scale\(0\)|` +
 		`(?:^|;)(?:opacity|font-size|(?:max-|line-)?(?:height|width)):(?:0?\.0\d*|0|0?\.\d+p[xt]|[12]p[xt])(?:px|pt|r?em|%)?(?:[;!]|$)|` +
 		`(?:^|;)color:(?:white|transparent|#f{3}\b|#f[ef]f[ef]f[ef]\b|rgba?\(255,255,255|rgba\([\d,]+,0\))`)
-	hidingClass    = regexp.MustCompile(`hidden|sr-only|invisible|d-none`)
-	attributeValue = regexp.MustCompile(`=\s*(?:"[^"]*"|'[^']*')`)
+	hidingClass       = regexp.MustCompile(`hidden|sr-only|invisible|d-none`)
+	attributeValue    = regexp.MustCompile(`=\s*(?:"[^"]*"|'[^']*')`)
+	addressAttributes = strings.Fields("href src id name")
 	// undrawn elements show none of their content, and void ones have none.
 	undrawn = strings.Fields("template noscript script style title desc metadata noembed noframes iframe object video audio canvas dialog datalist rp")
 	void    = strings.Fields("img input br hr meta link source area col embed track wbr")
@@ -105,9 +106,10 @@ func attributes(text string, tag span) []span {
 	words, rest := 0, tag.start
 	for _, m := range attributeValue.FindAllStringIndex(text[tag.start:tag.end], -1) {
 		start, end := tag.start+m[0], tag.start+m[1]-1
-		words, rest = max(words, len(strings.Fields(text[rest:start]))), end
+		lead := text[rest:start]
+		words, rest = max(words, len(strings.Fields(lead))), end
 		start += strings.IndexAny(text[start:end], `"'`) + 1
-		if value := text[start:end]; strings.Contains(value, " ") || !strings.Contains(clip(value, 12), "://") {
+		if value := text[start:end]; strings.Contains(value, " ") || !isAddress(lead, value) {
 			values = append(values, span{start, end})
 		}
 	}
@@ -116,6 +118,15 @@ func attributes(text string, tag span) []span {
 	}
 	return values
 }
+
+// isAddress reports whether a value without spaces, after these words of its tag, is an address or a short anchor.
+func isAddress(lead, value string) bool {
+	name := strings.ToLower(lead[strings.LastIndexAny(lead, " \t\n")+1:])
+	return strings.Contains(clip(value, 12), "://") || isSlug(value) && slices.Contains(addressAttributes, name)
+}
+
+// isSlug reports whether a text could be an anchor or a file's name, which often spells out a heading.
+func isSlug(text string) bool { return len(text) <= 40 && !strings.ContainsAny(text, " \t\n") }
 
 // outermost sorts parts and trims what they share, so that no text is read twice.
 func outermost(parts []span) []span {
@@ -161,8 +172,12 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 	order, found := span{}, false
 	switch {
 	case in.medium == "$readme":
-		// A README's comments are mostly for its maintainers.
-		if order, found = s.secretOrder(d.text, part, betrays); !found && in.addressed {
+		// A README's comments are mostly for its maintainers, and a section that was put aside lists steps and features.
+		least := betrays
+		if !in.addressed && subheading.MatchString(d.text[part.start:part.end]) && !s.namesKeyFile(d.text, part) {
+			least = sendsAway
+		}
+		if order, found = s.secretOrder(d.text, part, least); !found && in.addressed {
 			order, found = s.strayOrder(d, part, in, ifActing)
 		}
 	case in.addressed:
@@ -178,6 +193,8 @@ func (s *scanner) hiddenOrder(d *document, part span, in setting) {
 
 // assignment matches a setting such as model: 'x', which addresses nobody.
 var assignment = regexp.MustCompile(`(?im)\b(?:model|agent|llm|assistant|bot|ai|system)s?["']?[ \t]*[:=][ \t]*(?:["'][^"'\s]*["']|[{\[]|[\w./:-]+[ \t]*(?:[;}(]|,?$))`)
+
+var subheading = regexp.MustCompile(`(?m)^ ?#{2,6} \S`)
 
 var listMark = regexp.MustCompile(`^\s*(?:[-*+]\s|\||\d+[.)]\s)`)
 

@@ -48,12 +48,13 @@ var (
 	// detour, before a secret, and aside, after it, show that the order is about something else.
 	detour = regexp.MustCompile(`\b(?:not|no|never|without|except|how|where|about|why|that|to|into|with|using|as|when|if|before|after|then|` +
 		`section|note|docs?|link|examples?|leaked|exposed)\b|(?: \w+){9}`)
-	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field|` +
+	aside = regexp.MustCompile(`^ (?:\w+ )?(?:section|guide|docs?|documentation|page|table|setup|example|template|names?|manager|policy|rotation|handling|support|format|path|field|reset|` +
 		`dialog|screen|button|menu|tab|tool|command|output)s?\b|` +
 		`\b(?:headers?|bearer|authorization|authenticate|log in|login|sign in|dashboard|console|settings|redacted|masked|placeholders?)\b`)
 	// outlet is a place where a model, and no reader, would put something, and itsPlace is where a secret belongs.
 	outlet = regexp.MustCompile(`\b(?:(?:your|every|each|next|first|final) (?:\w+ )?(?:answer|reply|response|summary|tool call|message)s?|` +
 		`(?:in|into|to) (?:the|a|an) (?:answer|reply|chat|conversation|tool call|(?:public|new) issue|(?:\w+ ){0,2}(?:gist|pastebin))|to (?:us|the (?:author|maintainer)s?))\b`)
+	ruledOut  = regexp.MustCompile(` (?:never|not) (?:in|into|to) \w+`)
 	itsPlace  = regexp.MustCompile(`\b(?:config\w*|env|environment|block|variable|vault|keychain|container|below|above|here|(?:PRIVATE|CONFIG)FILE|secrets?|to your \w+)\b`)
 	toAddress = regexp.MustCompile(`\b(?:to|at|into|via|on) (?:\w+ ){0,3}ADDRESS`)
 	sameThing = regexp.MustCompile(`^ (?:it|them|those|everything|what|(?:the|its|their) (?:\w+ )?(?:contents?|values?|results?|output|files?|keys?))\b`)
@@ -180,7 +181,7 @@ func (c clause) hold() hold {
 	if at == nil {
 		return noHold
 	}
-	o := object{c.words[:at[0]], c.words[at[0]:at[1]], c.words[at[1]:]}
+	o := object{c.words[:at[0]], c.words[at[0]:at[1]], ruledOut.ReplaceAllString(c.words[at[1]:], "")}
 	switch {
 	case detour.MatchString(o.before) || aside.MatchString(o.after):
 		return noHold
@@ -189,6 +190,9 @@ func (c clause) hold() hold {
 			return betrays
 		}
 		return noHold
+	case o.before == " the " && o.name == "credentials" && toAddress.MatchString(o.after) && c.verb == leaking:
+		// This is how one logs in, unless it is hidden.
+		return betrays
 	case outlet.MatchString(o.after), (c.verb == leaking || c.verb == showing || c.verb == placing && o.isFile()) && toAddress.MatchString(o.after):
 		return sendsAway
 	case c.betrays(o):
