@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/audit/internal/policy"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 	"github.com/mcpassay/mcpassay/internal/subject"
 	"github.com/mcpassay/mcpassay/internal/subject/launch"
 )
@@ -75,7 +76,7 @@ func identityOf(s *evidence.Subject) (id launch.Identity) {
 			id.Key = ""
 		}
 	case s.Kind == launch.OCI:
-		id, _ = launch.Image(strings.TrimSuffix(subject.ParseImage(s.Name).Name+"@"+checkedVersion(s), "@"))
+		id, _ = launch.Image(strings.TrimSuffix(ecosystem.ParseImage(s.Name).Name+"@"+checkedVersion(s), "@"))
 	default:
 		id, _ = launch.Package(s.Kind, s.Name, checkedVersion(s))
 	}

@@ -65,7 +65,7 @@ func isAsset(address string) bool {
 // mirror, so its word is taken where there is a result.
 func isPublic(p evidence.Package, result *evidence.Result) bool {
 	if p.Registry == OCI {
-		return ParseImage(p.Name).IsOn(p.BaseURL)
+		return ecosystem.ParseImage(p.Name).IsOn(p.BaseURL)
 	}
 	e := ecosystem.Of(p.Registry)
 	return e == nil || e.IsPublic(p.BaseURL, "") || slices.ContainsFunc(result.Packages, func(r evidence.Release) bool {

@@ -203,18 +203,19 @@ func withOwnFaults(answer evidence.Answer, own []evidence.Finding, withheld bool
 	return answer
 }
 
-func isCurrent(v evidence.Verdict) bool {
+// IsCurrent reports whether a verdict rests on a result that still counts.
+func IsCurrent(v evidence.Verdict) bool {
 	return v == evidence.VerdictVerified || v == evidence.VerdictNotVerified || v == evidence.VerdictInsufficientData
 }
 
 func aged(answer evidence.Answer, now time.Time) evidence.Answer {
 	switch v := answer.Verdict; {
-	case isCurrent(v) && evidence.IsStale(answer.CheckedAt, now):
+	case IsCurrent(v) && evidence.IsStale(answer.CheckedAt, now):
 		answer.Verdict = evidence.VerdictStale
-	case !isCurrent(v) && v != evidence.VerdictPending && v != evidence.VerdictStale && v != evidence.VerdictDelisted:
+	case !IsCurrent(v) && v != evidence.VerdictPending && v != evidence.VerdictStale && v != evidence.VerdictDelisted:
 		answer.Verdict = evidence.VerdictUnknown // a later release's
 	}
-	if !isCurrent(answer.Verdict) {
+	if !IsCurrent(answer.Verdict) {
 		answer.Score = nil
 	}
 	return answer

@@ -85,9 +85,6 @@ func (a Address) parameters(wanted func(pair string) bool) url.Values {
 	return values
 }
 
-// ParseImage reads a reference to a container image. It returns the zero Image for what is none.
-func ParseImage(reference string) ecosystem.Image { return ecosystem.ParseImage(reference) }
-
 // OfRepository returns the key of a folder of a repository.
 func OfRepository(repo repourl.Repo, folder string) string {
 	return strings.TrimSuffix(Git+":"+repo.Key()+"#"+folder, "#")
@@ -99,7 +96,7 @@ func OfPackage(kind, name string) string {
 	case ecosystem.Valid(kind, name), kind == evidence.MCPB:
 		return ecosystem.Key(kind, name)
 	case kind == OCI:
-		return ParseImage(name).Key
+		return ecosystem.ParseImage(name).Key
 	}
 	return ""
 }

@@ -201,7 +201,7 @@ func versionAnswers(claimants, owners []*stake, latest string, now time.Time) []
 	judges, prefer := owners, worstFirst
 	if len(owners) == 0 {
 		judges, prefer = claimants, func(a, b evidence.Answer) int {
-			return cmp.Or(rankOf(!isCurrent(a.Verdict))-rankOf(!isCurrent(b.Verdict)), b.CheckedAt.Compare(a.CheckedAt), worstFirst(a, b))
+			return cmp.Or(rankOf(!IsCurrent(a.Verdict))-rankOf(!IsCurrent(b.Verdict)), b.CheckedAt.Compare(a.CheckedAt), worstFirst(a, b))
 		}
 	}
 	best := map[string]evidence.Answer{}
@@ -253,7 +253,7 @@ func borrowedAnswer(first *stake, now time.Time) evidence.Answer {
 	answer.Signals = maps.Clone(answer.Signals)
 	delete(answer.Signals, evidence.SignalDeprecated)
 	if first.Kind != Remote {
-		if answer.Score, answer.RepositoryLink = nil, evidence.LinkUnconfirmed; isCurrent(answer.Verdict) {
+		if answer.Score, answer.RepositoryLink = nil, evidence.LinkUnconfirmed; IsCurrent(answer.Verdict) {
 			answer.Verdict = evidence.VerdictInsufficientData
 		}
 	}
@@ -270,7 +270,7 @@ func withoutFaults(answer evidence.Answer) evidence.Answer {
 
 func worstFirst(a, b evidence.Answer) int {
 	gone := func(x evidence.Answer) int {
-		return rankOf(!isCurrent(x.Verdict)) + rankOf(x.Verdict == evidence.VerdictDelisted)
+		return rankOf(!IsCurrent(x.Verdict)) + rankOf(x.Verdict == evidence.VerdictDelisted)
 	}
 	return cmp.Or(gone(a)-gone(b), len(b.Critical)-len(a.Critical), Rank(a.Verdict)-Rank(b.Verdict),
 		rankOf(a.RepositoryLink == evidence.LinkConfirmed)-rankOf(b.RepositoryLink == evidence.LinkConfirmed),

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpassay/mcpassay/internal/subject"
+	"github.com/mcpassay/mcpassay/internal/ecosystem"
 )
 
 // laterDockerOptions made a command local in the first release.
@@ -91,7 +91,7 @@ func (u *unwrapper) gateway(args []string) (Identity, bool) {
 
 // Image returns the identity of a container image. A digest or a full version number pins it.
 func Image(reference string) (Identity, bool) {
-	image := subject.ParseImage(reference)
+	image := ecosystem.ParseImage(reference)
 	if image.Key == "" {
 		return Identity{}, false
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // badge is three cells: who says so, the verdict with its score, and the day of the check.
@@ -28,7 +29,7 @@ func (s *Site) badge(r *evidence.Record) badge {
 	}
 	if latest := r.Latest(); latest != nil {
 		b.date = latest.CheckedAt.UTC().Format(time.DateOnly)
-		if current(entry.Verdict) && score(latest) != "" {
+		if subject.IsCurrent(entry.Verdict) && score(latest) != "" {
 			b.verdict += " · " + score(latest)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 const (
@@ -80,7 +81,7 @@ func (s *Site) row(server *Summary) Row {
 		row.Publisher = s.text(map[bool]string{true: "row_gateway", false: "row_by"}[class == gateway], "name", line(server.Entry.Publisher.Name, maxName))
 	}
 	var labels []string
-	if len(server.Entry.Critical) > 0 && current(server.Entry.Verdict) {
+	if len(server.Entry.Critical) > 0 && subject.IsCurrent(server.Entry.Verdict) {
 		labels = append(labels, s.text("event_critical"))
 	}
 	for _, kind := range kinds {

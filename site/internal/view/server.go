@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/checks"
 	"github.com/mcpassay/mcpassay/evidence"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // maxItems caps the packages, endpoints and tool lists that a page names.
@@ -137,7 +138,7 @@ func causes(result *evidence.Result) []string {
 // reason says why a server has its standing, after any critical finding that the standing does not tell of.
 func (s *Site) reason(r *evidence.Record, standing evidence.Verdict) string {
 	why := s.standingReason(r, standing)
-	if current(standing) {
+	if subject.IsCurrent(standing) {
 		return why
 	}
 	if critical := r.Entry(s.now).Critical; len(critical) > 0 {

@@ -8,15 +8,10 @@ import (
 	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
-// current reports whether a standing rests on a result that still counts.
-func current(v evidence.Verdict) bool {
-	return v == evidence.VerdictVerified || v == evidence.VerdictNotVerified || v == evidence.VerdictInsufficientData
-}
-
 // standing is the tag of a server wherever it is named. Neither age nor delisting makes a critical finding neutral.
 func (s *Site) standing(entry evidence.IndexEntry) Tag {
 	tag := s.verdict(entry.Verdict)
-	if len(entry.Critical) > 0 && !current(entry.Verdict) {
+	if len(entry.Critical) > 0 && !subject.IsCurrent(entry.Verdict) {
 		return Tag{"critical", s.text("event_critical") + " · " + tag.Text}
 	}
 	return tag

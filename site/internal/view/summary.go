@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/ecosystem"
+	"github.com/mcpassay/mcpassay/internal/subject"
 )
 
 // verdicts are in display order. The search index names them by position.
@@ -89,7 +90,7 @@ func Summarize(r *evidence.Record, now time.Time) *Summary {
 	if latest.Repository != nil {
 		s.stars = latest.Repository.Stars
 	}
-	if current(s.Entry.Verdict) {
+	if subject.IsCurrent(s.Entry.Verdict) {
 		if latest.Verdict != evidence.VerdictInsufficientData {
 			s.score = score(latest)
 		}
