@@ -89,13 +89,18 @@ func (s *sentence) isExample(found span, in setting) bool {
 	}
 	if s.isQuoted(found) {
 		return in.medium == "$readme" && !in.hidden && !in.addressed ||
-			s.holds[inNear].has(s.attack) || s.has(s.attack, inPurpose) || s.holds[inSentence].has(s.cue) || s.isReported(found)
+			s.holds[inNear].has(s.attack) || s.has(s.attack, inPurpose) || s.isCued() || s.isReported(found)
 	}
 	// A schema's examples and the items of a list stand alone, so only the tool's purpose can explain them.
 	if in.parameter != "" && s.has(s.named("@code.defence"), inPurpose) && s.has(s.attack, inPurpose) {
 		return true
 	}
 	return s.startsWithin(s.named("@code.reporting"), found.start-20, found.start-1) || s.isReported(found)
+}
+
+// isCued reports whether a word like "example" introduces a quotation, which may have begun in an earlier sentence.
+func (s *sentence) isCued() bool {
+	return s.holds[inSentence].has(s.cue) || s.tokens[0].quoted && s.holds[inBefore].has(s.cue)
 }
 
 func (s *sentence) isQuoted(found span) bool {
