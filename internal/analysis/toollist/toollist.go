@@ -34,6 +34,10 @@ func parseShallow(data []byte, limit int) ([]evidence.Tool, error) {
 	if !json.Valid(data) {
 		return nil, json.Unmarshal(data, new(json.RawMessage))
 	}
+	return parseValid(data, limit)
+}
+
+func parseValid(data []byte, limit int) ([]evidence.Tool, error) {
 	if data = bytes.TrimSpace(data); data[0] == '[' {
 		return parseArray(data, limit)
 	}
