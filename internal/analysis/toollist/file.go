@@ -11,7 +11,8 @@ import (
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
 )
 
-// ReadFile is [Parse] for a file of at most limit bytes, as people save it. Errors name the file.
+// ReadFile is [Parse] for a file of at most limit bytes, as people save it, with keys in any letter case.
+// Errors name the file.
 func ReadFile(path string, limit int64) ([]evidence.Tool, error) {
 	tools, _, err := read(path, limit)
 	return tools, err
@@ -33,13 +34,17 @@ func read(path string, limit int64) (tools []evidence.Tool, data []byte, err err
 		return nil, nil, err
 	}
 	data = Shallow(data)
-	tools, err = parseShallow(data, math.MaxInt)
 	// Most files have no comments, and are checked only once.
-	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+	if !json.Valid(data) {
 		if data, err = textfile.StandardJSON(path, data); err != nil {
 			return nil, nil, err
 		}
-		tools, err = Parse(data)
+		data = Shallow(data)
+		err = json.Unmarshal(data, new(json.RawMessage))
+	}
+	if err == nil {
+		respell(bytes.TrimSpace(data))
+		tools, err = parseValid(data, math.MaxInt)
 	}
 	if err != nil {
 		return nil, data, textfile.JSONError(path, data, err)
