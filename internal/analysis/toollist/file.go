@@ -1,11 +1,11 @@
 package toollist
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"math"
-	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpassay/mcpassay/evidence"
 	"github.com/mcpassay/mcpassay/internal/files/textfile"
@@ -20,34 +20,32 @@ func ReadFile(path string, limit int64) ([]evidence.Tool, error) {
 
 // ReadWithInstructions is [ReadFile] with the server's instructions, when the file holds them beside the tools or alone.
 func ReadWithInstructions(path string, limit int64) (tools []evidence.Tool, instructions string, err error) {
-	tools, data, err := read(path, limit)
-	document := asObject(bytes.TrimSpace(data))
-	instructions = strings.TrimSpace(Text(document["instructions"]) + "\n\n" + Text(asObject(document["result"])["instructions"]))
+	tools, instructions, err = read(path, limit)
 	if instructions != "" && errors.Is(err, errNoList) {
 		err = nil
 	}
 	return tools, instructions, err
 }
 
-func read(path string, limit int64) (tools []evidence.Tool, data []byte, err error) {
-	if data, err = textfile.Read(path, limit); err != nil {
-		return nil, nil, err
+func read(path string, limit int64) (tools []evidence.Tool, instructions string, err error) {
+	data, err := textfile.Read(path, limit)
+	if err != nil {
+		return nil, "", err
 	}
 	data = Shallow(data)
 	// Most files have no comments, and are checked only once.
-	if !json.Valid(data) {
+	if !jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		if data, err = textfile.StandardJSON(path, data); err != nil {
-			return nil, nil, err
+			return nil, "", err
 		}
 		data = Shallow(data)
 		err = json.Unmarshal(data, new(json.RawMessage))
 	}
 	if err == nil {
-		respell(bytes.TrimSpace(data))
-		tools, err = parseValid(data, math.MaxInt)
+		tools, instructions, err = anyCase.parse(data, math.MaxInt)
 	}
 	if err != nil {
-		return nil, data, textfile.JSONError(path, data, err)
+		return nil, instructions, textfile.JSONError(path, data, err)
 	}
-	return tools, data, nil
+	return tools, instructions, nil
 }

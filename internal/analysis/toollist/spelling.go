@@ -1,7 +1,6 @@
 package toollist
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -11,30 +10,28 @@ import (
 var knownKeys = strings.Fields("result error message tools instructions name title description inputSchema input_schema " +
 	"outputSchema output_schema annotations readOnlyHint destructiveHint idempotentHint openWorldHint")
 
-// respell corrects, in place, the letter case of the known keys in valid JSON, since people type files.
-// A key that is spelled rightly keeps its place.
-func respell(value json.RawMessage) {
-	if bytes.HasPrefix(value, []byte("[")) {
-		for entry := range elements(value) {
-			respell(entry)
+// spelling is how keys are matched: as clients do in a server's reply, or as people type them in a file.
+type spelling bool
+
+const exact, anyCase spelling = false, true
+
+// object is [asObject] with the known keys under their own spelling. A key that is spelled rightly keeps its place.
+func (keys spelling) object(value json.RawMessage) object {
+	fields := asObject(value)
+	if keys == exact {
+		return fields
+	}
+	var others []string
+	for key := range fields {
+		if !slices.Contains(knownKeys, key) {
+			others = append(others, key)
 		}
 	}
-	if !bytes.HasPrefix(value, []byte("{")) {
-		return
-	}
-	parts, present := slices.Collect(elements(value)), map[string]bool{}
-	for pair := range slices.Chunk(parts, 2) {
-		present[string(bytes.Trim(pair[0], `"`))] = true
-	}
-	for pair := range slices.Chunk(parts, 2) {
-		key := bytes.Trim(pair[0], `"`)
-		i := slices.IndexFunc(knownKeys, func(known string) bool { return len(known) == len(key) && strings.EqualFold(known, string(key)) })
-		if i >= 0 && !present[knownKeys[i]] {
-			copy(key, knownKeys[i])
-		}
-		switch string(key) {
-		case "result", "error", "tools", "annotations":
-			respell(pair[1])
+	slices.Sort(others)
+	for _, key := range others {
+		if i := slices.IndexFunc(knownKeys, func(known string) bool { return strings.EqualFold(known, key) }); i >= 0 && fields[knownKeys[i]] == nil {
+			fields[knownKeys[i]] = fields[key]
 		}
 	}
+	return fields
 }

@@ -34,33 +34,35 @@ func parseShallow(data []byte, limit int) ([]evidence.Tool, error) {
 	if !json.Valid(data) {
 		return nil, json.Unmarshal(data, new(json.RawMessage))
 	}
-	return parseValid(data, limit)
+	tools, _, err := exact.parse(data, limit)
+	return tools, err
 }
 
-func parseValid(data []byte, limit int) ([]evidence.Tool, error) {
+// parse takes valid JSON. It returns the server's instructions too, even with no list.
+func (keys spelling) parse(data []byte, limit int) (tools []evidence.Tool, instructions string, err error) {
 	if data = bytes.TrimSpace(data); data[0] == '[' {
-		return parseArray(data, limit)
+		tools, err = keys.parseArray(data, limit)
+		return tools, "", err
 	}
-	document := asObject(data)
-	if document == nil {
-		return nil, errNoList
-	}
+	document := keys.object(data)
+	result := keys.object(document["result"])
+	instructions = strings.TrimSpace(Text(document["instructions"]) + "\n\n" + Text(result["instructions"]))
 	list, found := document["tools"]
 	if !found {
-		list, found = asObject(document["result"])["tools"]
+		list, found = result["tools"]
 	}
-	if !found {
-		return nil, missingList(document)
+	switch {
+	case !found:
+		return nil, instructions, missingList(keys.object(document["error"]))
+	case list[0] != '[' && string(list) != "null":
+		return nil, instructions, errors.New(`no tool list: "tools" must be an array`)
 	}
-	if list[0] != '[' && string(list) != "null" {
-		return nil, errors.New(`no tool list: "tools" must be an array`)
-	}
-	return decodeAll(list, limit), nil
+	return keys.decodeAll(list, limit), instructions, nil
 }
 
 // parseArray wants a named tool or no entry at all, since nothing else says that a bare array is a tool list.
-func parseArray(list json.RawMessage, limit int) ([]evidence.Tool, error) {
-	tools := decodeAll(list, limit)
+func (keys spelling) parseArray(list json.RawMessage, limit int) ([]evidence.Tool, error) {
+	tools := keys.decodeAll(list, limit)
 	empty := len(bytes.TrimSpace(list[1:len(list)-1])) == 0
 	if !empty && !slices.ContainsFunc(tools, func(tool evidence.Tool) bool { return tool.Name != "" }) {
 		return nil, errNoList
@@ -68,8 +70,7 @@ func parseArray(list json.RawMessage, limit int) ([]evidence.Tool, error) {
 	return tools, nil
 }
 
-func missingList(document object) error {
-	failure := asObject(document["error"])
+func missingList(failure object) error {
 	if failure == nil {
 		return errNoList
 	}
@@ -77,13 +78,13 @@ func missingList(document object) error {
 }
 
 // decodeAll reads a list that is known to be an array or null.
-func decodeAll(list json.RawMessage, limit int) []evidence.Tool {
+func (keys spelling) decodeAll(list json.RawMessage, limit int) []evidence.Tool {
 	tools := []evidence.Tool{}
 	for entry := range elements(list) {
 		if len(tools) >= limit {
 			break
 		}
-		tool := decode(entry)
+		tool := keys.decode(entry)
 		if tool.Name+tool.Title+tool.Description != "" || tool.InputSchema != nil || tool.OutputSchema != nil || tool.Annotations != nil {
 			tools = append(tools, tool)
 		}
@@ -91,8 +92,8 @@ func decodeAll(list json.RawMessage, limit int) []evidence.Tool {
 	return tools
 }
 
-func decode(entry json.RawMessage) evidence.Tool {
-	fields := asObject(entry)
+func (keys spelling) decode(entry json.RawMessage) evidence.Tool {
+	fields := keys.object(entry)
 	if fields == nil {
 		return evidence.Tool{Description: Text(entry)}
 	}
@@ -102,7 +103,7 @@ func decode(entry json.RawMessage) evidence.Tool {
 		Description:  Text(fields["description"]),
 		InputSchema:  schema(fields["inputSchema"], fields["input_schema"]),
 		OutputSchema: schema(fields["outputSchema"], fields["output_schema"]),
-		Annotations:  annotations(fields["annotations"]),
+		Annotations:  keys.annotations(fields["annotations"]),
 	}
 }
 
@@ -123,8 +124,8 @@ func asObject(value json.RawMessage) object {
 	return fields
 }
 
-func annotations(value json.RawMessage) *evidence.Annotations {
-	fields := asObject(value)
+func (keys spelling) annotations(value json.RawMessage) *evidence.Annotations {
+	fields := keys.object(value)
 	if fields == nil {
 		if text := Text(value); text != "" {
 			return &evidence.Annotations{Title: text}

@@ -29,11 +29,18 @@ func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	out := make([]byte, 0, len(p))
-	for _, c := range p {
-		if l.completesCommand(c) {
-			out = fmt.Appendf(out, `\u%04x`, c)
+	for i := 0; i < len(p); i++ {
+		// Within a line, nothing matters before the next "#".
+		if start := i; l.begun && !l.colon && l.hashes == 0 {
+			for i < len(p)-1 && p[i] != '#' && p[i] > '\r' {
+				i++
+			}
+			out = append(out, p[start:i]...)
+		}
+		if l.completesCommand(p[i]) {
+			out = fmt.Appendf(out, `\u%04x`, p[i])
 		} else {
-			out = append(out, c)
+			out = append(out, p[i])
 		}
 	}
 	if _, err := l.file.Write(out); err != nil {
