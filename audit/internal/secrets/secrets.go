@@ -1,5 +1,5 @@
 // Package secrets finds the credentials that people write into commands, addresses and variables.
-// It goes by names and shapes, so a bare argument that is a plain word cannot be told from any other.
+// It goes by names, places and shapes, so a bare argument that is a plain word cannot be told from any other.
 package secrets
 
 import (
@@ -169,7 +169,7 @@ func shaped(text string) [][2]int {
 	if name, value, _ := strings.Cut(text, "="); isID(name, value) {
 		return nil
 	}
-	var found [][2]int
+	found := optionValues(text)
 	path := len(onDisk.FindString(text))
 	for _, at := range run.FindAllStringIndex(text, -1) {
 		if at[0] >= path && isToken(text[at[0]:at[1]]) {
@@ -214,7 +214,7 @@ func secretSegments(address string) [][2]int {
 // Words masks the secrets in a command.
 func Words(words []string, public ...string) []string {
 	masked, before := make([]string, len(words)), ""
-	for i, word := range words {
+	for i, word := range maskOptions(words) {
 		switch {
 		case follows(before, word):
 			masked[i] = launch.Mask

@@ -47,6 +47,25 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestOptionsThatCarryCredentialsAreMaskedWithoutBlame(t *testing.T) {
+	for line, want := range map[string]string{
+		"--header|X-Acme-Access: pla nted|--debug":       "--header|X-Acme-Access: ***|--debug",
+		"--header=acme-code:planted":                     "--header=acme-code:***",
+		"-H|x-acme=planted|-H|Accept: text/plain":        "-H|x-acme=***|-H|Accept: text/plain",
+		"--headers|X-Acme|planted|https://a.example/mcp": "--headers|X-Acme|***|https://a.example/mcp",
+		"notes|-u|me|-h|db.example|-p|planted":           "notes|-u|me|-h|db.example|-p|***",
+		"notes|--username=me|-P|12345678":                "notes|--username=me|-P|***",
+		`sh|-c|notes --header "X-Acme: planted" --debug`: `sh|-c|notes --header "X-Acme: ***" --debug`,
+		`sh|-c|notes -H X-Acme 'planted'`:                `sh|-c|notes -H X-Acme '***'`,
+		`sh|-c|notes -u me -p 'pla nted' --debug`:        `sh|-c|notes -u me -p *** --debug`,
+	} {
+		words := strings.Split(line, "|")
+		if got := strings.Join(Words(words), "|"); got != want || InWords(words...) {
+			t.Errorf("%s: got %s, want %s; blamed: %v", line, got, want, InWords(words...))
+		}
+	}
+}
+
 func TestWhatIsNoSecretStays(t *testing.T) {
 	const commit = "0123456789abcdef0123456789abcdef01234567"
 	for _, line := range []string{
@@ -59,6 +78,10 @@ func TestWhatIsNoSecretStays(t *testing.T) {
 		"uvx|--from|git+ssh://git@git.example/a/b.git@" + commit + "|b",
 		"npx|neo4j2graph@1.0.0|C:\\Users\\me\\Documents|${workspaceFolder}/dist/index.js",
 		"uvx|mcp-key==1.0",
+		"--header|X-MCP-Toolsets: repos,issues|--header|X-Tenant-Id:acme|--header|X-Acme: ${CODE}|--header|X-Debug: true|--headers|X-Acme|$CODE",
+		"docker|-H|tcp://a.example:2375|run|-u|node|-p|127.0.0.1:80:8000/tcp|-p|${PORT}:80|-P|--rm|notes|-H|db-host|main",
+		"npx|-p|notes|notes|-u|me|-p|5432|--header|--quiet|main",
+		`sh|-c|python -u notes.py && npx -p notes notes --header "X-Acme: $CODE" --header "Authorization: Bearer ${TOKEN}"`,
 		"notes|--project-key|NOTES|--sort-key|name|--auth|azcli|--credentials|account.json|-e|USE_AUTH=required|--user|node:node",
 		"notes|--tenant|0a1b2c3d-0000-4000-8000-00000000000a|--client-id=0a1b2c3d-0000-4000-8000-00000000000a",
 		"node|/home/me/keycloak2-mcp/index.js|--cache=/home/me/.npm/_npx/9833c18b2d85bc59|--key|${env:HOME}/notes.pem",
