@@ -17,7 +17,8 @@ func approveCommand(a *app) *cobra.Command {
 		Use:   "approve --lock FILE [CONFIG...]",
 		Short: "Add the servers in MCP client configs to a lock file",
 		Long: `Add the servers in MCP client configs to a lock file, with their tools as the site shows them today.
-No secret is stored. A server that is critical or denied is refused, and the others are still approved.
+Secrets that it can recognise are stored as ***, so read a new lock before you commit it.
+A server that is critical or denied is refused, and the others are still approved.
 
 CONFIG is a file or a project's folder, and - is standard input. Without one, the configs of the current folder and of the user are found.
 

@@ -9,66 +9,77 @@ import (
 )
 
 // Some options nearly always carry a credential, whatever it is called or looks like. Their values are masked,
-// but that is too weak a sign to tell anyone that they wrote down a secret.
+// but that is too weak a sign to tell anyone that they wrote down a secret. A masked value matches any other,
+// so only the forms that can mean nothing else are taken: -H also names hosts, and -p ports, projects and packages.
 
-// headerOption matches an option and the header that it names, which is one of its two groups. -H also names hosts.
-const headerOption = `(?:--headers?[ =]["']?(\w[\w-]*)|-H ["']?((?:[A-Z]|x-)[\w-]*))`
+// headerName has a group, which is the name.
+const headerName = `([A-Za-z][\w.-]*)`
 
 var (
-	// headerWord matches the words up to a header's value, which is the rest of the last one.
-	headerWord = regexp.MustCompile(`^` + headerOption + `(?: *[:=] *| )(?i:(?:bearer|basic|token) +)?`)
-	// headerInScript ends with a header's value.
-	headerInScript = regexp.MustCompile(`\s` + headerOption + `["']?(?: *[:=] *| +["']?)(?i:(?:bearer|basic|token) +)?([^\s"'-][^\s"']*)`)
+	// Each of these matches the words up to a header's value, which is the rest of the last one. Line ends part the words.
+	headerForms = []*regexp.Regexp{
+		regexp.MustCompile(`^--headers?[\n=]` + headerName + ` *[:=] *`),
+		regexp.MustCompile(`^-H[\n=]?` + headerName + `: +`),
+		regexp.MustCompile(`^-H[\n=]?([Xx]-[\w.-]+)[:=] *`),
+		regexp.MustCompile(`^(?:--headers?|-H)\n([Xx]-[\w.-]+|` + secretName + `)\n`),
+	}
+	// quotedHeader matches a header in a script, where only quotes show the end of its value.
+	quotedHeader = regexp.MustCompile(`\s(?:--headers?|-H)[\s=]+(?:"` + headerName + `: *([^"]*)"|'` + headerName + `: *([^']*)')`)
 	// plainHeader matches the names of headers that choose or describe.
-	plainHeader = regexp.MustCompile(`(?i)^accept|(?:^|[_-])(?:type|encoding|agent|version|host|origin|referer|url|region|locale|language|timezone|format|timeout|mode|env|environment` +
-		`|features?|tools?|toolsets?|read-?only|scopes?|name|email|user|source|(?:client|app|tenant|team|project|workspace|org|organization|account)(?:[_-]?id)?|namespace|database|warning)$`)
+	plainHeader = regexp.MustCompile(`(?i)^accept|^connection$|(?:^|[_-])(?:type|encoding|agent|version|host|origin|referer|url|region|locale|language|timezone|format|timeout|mode|env|environment` +
+		`|control|level|slug|features?|servers?|tools?|toolsets?|read-?only|scopes?|(?:user)?name|email|source` +
+		`|(?:user|client|app|tenant|team|project|workspace|org|organization|account)(?:[_-]?id)?|namespace|database|warning)$`)
 
-	userOption       = regexp.MustCompile(`^(?:-[uU]|--user(?:name)?(?:=.*)?|--login(?:=.*)?)$`)
-	passwordInScript = regexp.MustCompile(`\s(?:-[uU] |--user(?:name)?[ =]|--login[ =])[^;&|]*?\s-[pP] +("[^"]*"|'[^']*'|[^\s"']+)`)
+	// userThenPassword matches the words before a password. The letters' case agrees, since Docker's -P takes no value.
+	userThenPassword = regexp.MustCompile(`(?:^|\n)(?:(?:-u\n|--user(?:name)?[\n=])[A-Za-z_][\w-]*\n-p|-U\n[A-Za-z_][\w-]*\n-P)$`)
 	// port matches what else -p gives after a user: a port or a container's mapping of ports.
-	port = regexp.MustCompile(`^(?:(?:[\d.]+|\[[\da-f:]+\]):)?(?:(?:\d{1,5}(?:-\d{1,5})?|\$\{[^{}]+\})?:)?(?:\d{1,5}(?:-\d{1,5})?|\$\{[^{}]+\})(?:/\w+)?$`)
+	port = regexp.MustCompile(`^\d{1,5}(?:-\d{1,5})?(?:/(?:tcp|udp))?$|(?::|target=)\d{1,5}(?:-\d{1,5})?(?:/(?:tcp|udp))?(?:,|$)`)
+	// expands matches a value that is filled in, at least in part, when the server starts.
+	expands = regexp.MustCompile("\\$[{(]|\\$[A-Z_]{2}|%\\w+%|\\{\\{|`")
 )
 
-func isHeaderSecret(name, value string) bool {
-	return !plainHeader.MatchString(name) && !strings.HasPrefix(value, "-") && isLiteral(value)
+func isWrittenOut(value string) bool { return isLiteral(value) && !expands.MatchString(value) }
+
+// headerSecret returns where a header's credential starts in its value, after any scheme, if it holds one.
+func headerSecret(name, value string) (start int, found bool) {
+	return len(scheme.FindString(value)), !plainHeader.MatchString(name) && !harmless.MatchString(name) && isWrittenOut(value)
 }
 
-func isPassword(value string) bool {
-	return !strings.HasPrefix(value, "-") && !port.MatchString(value) && isLiteral(value)
-}
-
-// maskOptions masks the values of headers, and that of -p after a user's name.
+// maskOptions masks the values of headers, and that of -p straight after a user's name.
 func maskOptions(words []string) []string {
-	masked, hasUser := slices.Clone(words), false
+	masked := slices.Clone(words)
 	for i, word := range words {
-		if hasUser && strings.EqualFold(words[i-1], "-p") && isPassword(word) {
+		if strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--header") && !strings.HasPrefix(word, "-H") {
+			continue
+		}
+		if userThenPassword.MatchString(strings.Join(words[max(0, i-3):i], "\n")) && !port.MatchString(word) && isWrittenOut(word) {
 			masked[i] = launch.Mask
 		}
-		hasUser = hasUser || userOption.MatchString(word)
 		// A header is one word, two, or three: --header=NAME:VALUE, --header NAME:VALUE, --headers NAME VALUE.
 		for first := max(0, i-2); first <= i; first++ {
-			text := strings.Join(words[first:i+1], " ")
-			m := headerWord.FindStringSubmatch(text)
-			if start := len(text) - len(word); m != nil && len(m[0]) >= start && isHeaderSecret(m[1]+m[2], text[len(m[0]):]) {
-				masked[i] = text[start:len(m[0])] + launch.Mask
+			text := strings.Join(words[first:i+1], "\n")
+			for _, form := range headerForms {
+				if m, at := form.FindStringSubmatch(text), len(text)-len(word); m != nil && len(m[0]) >= at {
+					if start, found := headerSecret(m[1], text[len(m[0]):]); found {
+						masked[i] = text[at:len(m[0])+start] + launch.Mask
+					}
+				}
 			}
 		}
 	}
 	return masked
 }
 
-// optionValues returns the places of the same values within a script.
-func optionValues(script string) [][2]int {
-	var found [][2]int
-	for _, at := range headerInScript.FindAllStringSubmatchIndex(script, -1) {
-		if name := script[max(at[2], at[4]):max(at[3], at[5])]; isHeaderSecret(name, script[at[6]:at[7]]) {
-			found = append(found, [2]int{at[6], at[7]})
+// headerValues returns the places of the headers' credentials within a script.
+func headerValues(script string) [][2]int {
+	var places [][2]int
+	for _, at := range quotedHeader.FindAllStringSubmatchIndex(script, -1) {
+		if at[2] < 0 {
+			at = at[4:]
+		}
+		if start, found := headerSecret(script[at[2]:at[3]], script[at[4]:at[5]]); found {
+			places = append(places, [2]int{at[4] + start, at[5]})
 		}
 	}
-	for _, at := range passwordInScript.FindAllStringSubmatchIndex(script, -1) {
-		if isPassword(strings.Trim(script[at[2]:at[3]], `"'`)) {
-			found = append(found, [2]int{at[2], at[3]})
-		}
-	}
-	return found
+	return places
 }

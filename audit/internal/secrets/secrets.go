@@ -169,7 +169,7 @@ func shaped(text string) [][2]int {
 	if name, value, _ := strings.Cut(text, "="); isID(name, value) {
 		return nil
 	}
-	found := optionValues(text)
+	found := headerValues(text)
 	path := len(onDisk.FindString(text))
 	for _, at := range run.FindAllStringIndex(text, -1) {
 		if at[0] >= path && isToken(text[at[0]:at[1]]) {

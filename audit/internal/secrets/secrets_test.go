@@ -49,15 +49,17 @@ func TestSecretsAreMasked(t *testing.T) {
 
 func TestOptionsThatCarryCredentialsAreMaskedWithoutBlame(t *testing.T) {
 	for line, want := range map[string]string{
-		"--header|X-Acme-Access: pla nted|--debug":       "--header|X-Acme-Access: ***|--debug",
-		"--header=acme-code:planted":                     "--header=acme-code:***",
-		"-H|x-acme=planted|-H|Accept: text/plain":        "-H|x-acme=***|-H|Accept: text/plain",
-		"--headers|X-Acme|planted|https://a.example/mcp": "--headers|X-Acme|***|https://a.example/mcp",
-		"notes|-u|me|-h|db.example|-p|planted":           "notes|-u|me|-h|db.example|-p|***",
-		"notes|--username=me|-P|12345678":                "notes|--username=me|-P|***",
-		`sh|-c|notes --header "X-Acme: planted" --debug`: `sh|-c|notes --header "X-Acme: ***" --debug`,
-		`sh|-c|notes -H X-Acme 'planted'`:                `sh|-c|notes -H X-Acme '***'`,
-		`sh|-c|notes -u me -p 'pla nted' --debug`:        `sh|-c|notes -u me -p *** --debug`,
+		"--header|X-Acme-Access: pla nted|--debug":        "--header|X-Acme-Access: ***|--debug",
+		"--header=acme-code:planted":                      "--header=acme-code:***",
+		"-H|x-acme=planted|-H|Accept: text/plain":         "-H|x-acme=***|-H|Accept: text/plain",
+		"--headers|X-Acme|planted|https://a.example/mcp":  "--headers|X-Acme|***|https://a.example/mcp",
+		"-H|acme-code: planted|-HX-Acme: planted":         "-H|acme-code: ***|-HX-Acme: ***",
+		"notes|-u|me|-p|planted|-h|db.example":            "notes|-u|me|-p|***|-h|db.example",
+		"notes|--username=me|-p|12345678":                 "notes|--username=me|-p|***",
+		"notes|-U|sa|-P|1234/planted":                     "notes|-U|sa|-P|***",
+		"-H|apikey|planted|https://a.example/mcp":         "-H|apikey|***|https://a.example/mcp",
+		`sh|-c|notes --header "X-Acme: pla nted" --debug`: `sh|-c|notes --header "X-Acme: ***" --debug`,
+		`sh|-c|notes -H  'X-Acme:planted';./other.sh`:     `sh|-c|notes -H  'X-Acme:***';./other.sh`,
 	} {
 		words := strings.Split(line, "|")
 		if got := strings.Join(Words(words), "|"); got != want || InWords(words...) {
@@ -81,6 +83,12 @@ func TestWhatIsNoSecretStays(t *testing.T) {
 		"--header|X-MCP-Toolsets: repos,issues|--header|X-Tenant-Id:acme|--header|X-Acme: ${CODE}|--header|X-Debug: true|--headers|X-Acme|$CODE",
 		"docker|-H|tcp://a.example:2375|run|-u|node|-p|127.0.0.1:80:8000/tcp|-p|${PORT}:80|-P|--rm|notes|-H|db-host|main",
 		"npx|-p|notes|notes|-u|me|-p|5432|--header|--quiet|main",
+		"docker|-H|Buildbox|run|-u|node|-P|registry.example/notes:1|-p|readonly",
+		"docker|run|-u|node|-p|$PORT:80|-u|node|-p|localhost:8080:80|-u|node|-p|published=80,target=80|-u|node|-p|80-90/udp",
+		"python|-u|server.py|-p|staging|-U|-p|3.12|-u|https://a.example|-p|NOTES",
+		"notes|-H|DBHOST:5432|-H|SQL01|sales|--header|true|data.csv|--header=1|data.csv",
+		"--header|X-Acme: key=${A}|--header|Cache-Control: no-cache|--header|X-User-Id: alice|--header|X-Project-Key: NOTES",
+		`sh|-c|notes --header true && notes -u me -p $PW;notes --header "X-Acme: $(cat /run/code)"`,
 		`sh|-c|python -u notes.py && npx -p notes notes --header "X-Acme: $CODE" --header "Authorization: Bearer ${TOKEN}"`,
 		"notes|--project-key|NOTES|--sort-key|name|--auth|azcli|--credentials|account.json|-e|USE_AUTH=required|--user|node:node",
 		"notes|--tenant|0a1b2c3d-0000-4000-8000-00000000000a|--client-id=0a1b2c3d-0000-4000-8000-00000000000a",
