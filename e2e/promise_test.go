@@ -32,8 +32,11 @@ var (
 )
 
 func unpack(name string) (string, error) {
-	dir := filepath.Join(scratch, name)
-	return dir, errors.Join(os.Mkdir(dir, 0o755), prepare(checkout, "git", "archive", "--output="+dir+".tar", released), prepare(dir, "tar", "-xf", dir+".tar"))
+	dir, err := os.MkdirTemp(scratch, name)
+	if err != nil {
+		return "", err
+	}
+	return dir, errors.Join(prepare(checkout, "git", "archive", "--output="+dir+".tar", released), prepare(dir, "tar", "-xf", dir+".tar"))
 }
 
 func releasedSource(t *testing.T) string {
