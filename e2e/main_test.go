@@ -27,9 +27,9 @@ func TestMain(m *testing.M) {
 }
 
 // once makes something for the first test that asks, and fails every one that asks if it could not.
-func once(create func() (string, error)) func(*testing.T) string {
+func once(create func() (string, error)) func(testing.TB) string {
 	created := sync.OnceValues(create)
-	return func(t *testing.T) string {
+	return func(t testing.TB) string {
 		t.Helper()
 		path, err := created()
 		if err != nil {

@@ -32,14 +32,11 @@ var (
 )
 
 func unpack(name string) (string, error) {
-	dir, err := os.MkdirTemp(scratch, name)
-	if err != nil {
-		return "", err
-	}
-	return dir, errors.Join(prepare(checkout, "git", "archive", "--output="+dir+".tar", released), prepare(dir, "tar", "-xf", dir+".tar"))
+	dir := filepath.Join(scratch, name)
+	return dir, errors.Join(os.Mkdir(dir, 0o755), prepare(checkout, "git", "archive", "--output="+dir+".tar", released), prepare(dir, "tar", "-xf", dir+".tar"))
 }
 
-func releasedSource(t *testing.T) string {
+func releasedSource(t testing.TB) string {
 	t.Helper()
 	if err := prepare(checkout, "git", "cat-file", "-e", released+"^{commit}"); err != nil && os.Getenv("MCPASSAY_REQUIRE_HISTORY") == "" {
 		t.Skipf("this checkout lacks the commit %s; run \"git fetch --unshallow\"", released)
@@ -47,7 +44,7 @@ func releasedSource(t *testing.T) string {
 	return unpackReleased(t)
 }
 
-func releasedBinary(t *testing.T) string {
+func releasedBinary(t testing.TB) string {
 	t.Helper()
 	releasedSource(t)
 	return buildReleased(t)

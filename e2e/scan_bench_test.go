@@ -17,15 +17,12 @@ import (
 
 // BenchmarkScanCommand times whole processes, this checkout's in turn with the first release's, and keeps the least of five.
 func BenchmarkScanCommand(b *testing.B) {
-	must := func(path string, err error) string {
-		if err != nil {
-			b.Fatal(err)
-		}
-		return path
-	}
 	dir := b.TempDir()
 	write := func(name string, data []byte) string {
-		return must(name, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			b.Fatal(err)
+		}
+		return name
 	}
 	var lists []string
 	for i, server := range sharedtest.Lines[struct{ Tools json.RawMessage }](b, "corpus/tools.jsonl") {
@@ -35,7 +32,7 @@ func BenchmarkScanCommand(b *testing.B) {
 	readmes := sharedtest.Lines[readme](b, "corpus/readmes.jsonl")
 	slices.SortFunc(readmes, func(x, y readme) int { return len(x.Readme) - len(y.Readme) })
 
-	binaries := []string{must(build(must(unpack("scan-source")), "scan-released")), must(build(checkout, "scan-current"))}
+	binaries := []string{releasedBinary(b), current(b)}
 	for name, files := range map[string][]string{
 		"lists":          lists,
 		"median-readme":  {write("median.md", []byte(readmes[len(readmes)/2].Readme))},
